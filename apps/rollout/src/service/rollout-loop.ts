@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { buckets, machineKey, type Plan } from '@slipway/contracts';
 import { type Entry, Log, Messenger, type PassResult, type Reconciler, Reconcilers, State } from '@slipway/runtime';
 import { randomUUID } from 'node:crypto';
+import { LostReports } from '../agents/lost-reports';
 import { readyApiServers } from '../agents/reports';
 import { isReady } from '../conditions/findings';
 import { isDeleting, type Records } from '../facts';
@@ -23,6 +24,7 @@ const AFTER_NODE_CONFLICT_MS = 50;
 @Injectable()
 export class RolloutLoop {
   private readonly reconciler: Reconciler;
+  private readonly lostReports = new LostReports();
 
   constructor(
     private readonly state: State,
@@ -53,13 +55,16 @@ export class RolloutLoop {
     if (head?.state !== 'active') {
       this.nodes.forget(cluster);
       this.drains.forget(cluster);
+      this.lostReports.forget(cluster);
     }
     if (!head) return undefined;
     if (head.state === 'purging') {
       await this.state.purgeCluster('rollout', cluster);
       return undefined;
     }
-    return this.advance(cluster, await readRecords(this.state, cluster, head, stored?.value), stored, signal);
+    const records = await readRecords(this.state, cluster, head, stored?.value);
+    const patienceMs = this.lostReports.patienceMs(cluster, records, performance.now());
+    return patienceMs > 0 ? { requeueAfterMs: patienceMs } : this.advance(cluster, records, stored, signal);
   }
 
   private async advance(cluster: string, records: Records, stored: Entry<Plan> | undefined, signal: AbortSignal) {
