@@ -8,6 +8,12 @@ const SCALE = 10;
 /** One whole round of the services' slow timers. */
 const IDLE_SECONDS = Number(process.env.SLIPWAY_BENCH_IDLE_SECONDS ?? 300);
 
+/** A run takes a quarter of an hour, and one that fails should not lose what it has measured. */
+function tell(figures: Figures): Figures {
+  console.error(JSON.stringify(figures));
+  return figures;
+}
+
 function settleFleet(
   scratch: string,
   clusters: number,
@@ -28,6 +34,7 @@ function settleFleet(
       ...Object.fromEntries(spent),
       'cpuSeconds.stand-ins': usageOf(process.pid).cpuSeconds - own.cpuSeconds,
     };
+    tell({ seconds: value, ...figures, ...readPeak() });
     await fleet.confirmReady();
     return { value, figures: { ...figures, ...(await probe?.(fleet)), ...readPeak() } };
   });
@@ -44,10 +51,10 @@ export const fleet: Benchmark = {
   prepare(scratch) {
     let hasIdled = false;
     const probe = async (played: PlayedFleet) => {
-      const idle = hasIdled ? {} : await measureIdle(played, IDLE_SECONDS);
+      const idle = hasIdled ? {} : tell(await measureIdle(played, IDLE_SECONDS));
       hasIdled = true;
-      const reaction = await measureReaction(played, CLUSTERS);
-      return { ...idle, ...reaction, ...(await measureRecovery(played)) };
+      const reaction = tell(await measureReaction(played, CLUSTERS));
+      return { ...idle, ...reaction, ...tell(await measureRecovery(played)) };
     };
     return {
       slipway: () => settleFleet(scratch, CLUSTERS, probe),

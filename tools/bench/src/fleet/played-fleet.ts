@@ -75,7 +75,11 @@ export class PlayedFleet {
       await delay(50);
       const due = [...(round % 200 === 0 ? this.unsettled : this.hinted)];
       for (const uid of due) for (const set of [this.hinted, this.unsettled]) set.delete(uid);
-      for (const uid of due) if (!isReadyAt(await plans.read(uid), this.goals.get(uid) ?? 1)) this.unsettled.add(uid);
+      for (const uid of due) {
+        // This process also plays every machine, and may be too busy to take an answer in time.
+        const plan = await plans.read(uid).catch(() => void this.hinted.add(uid));
+        if (!isReadyAt(plan, this.goals.get(uid) ?? 1)) this.unsettled.add(uid);
+      }
     }
   }
 
