@@ -35,10 +35,14 @@ export class NamedSecrets {
   async list(): Promise<SecretSummary[]> {
     const entries = await this.vault.sealed.list(PARENT);
     return entries
-      .map(({ key, value }) => ({
-        name: key.slice(keyOf('').length),
-        keys: Object.keys(SecretValue.parse(this.vault.unseal(key, value))),
-      }))
+      .map(({ key, value }): SecretSummary => {
+        const name = key.slice(keyOf('').length);
+        try {
+          return { name, keys: Object.keys(SecretValue.parse(this.vault.unseal(key, value))) };
+        } catch {
+          return { name, keys: [], damaged: true };
+        }
+      })
       .sort((a, b) => a.name.localeCompare(b.name));
   }
 

@@ -30,6 +30,15 @@ it('gives vsphere-iso the login that the spec names, and keeps none of it readab
   expect(stored).not.toMatch(/plain-to-see|PRIVATE KEY/);
 });
 
+it('lists a damaged secret beside the others, until it is set again', async () => {
+  const secrets = store.state.bucket(buckets.secrets);
+  await secrets.write('named.broken', await secrets.read('named.vcenter'), undefined);
+  const list = async () => (await store.call('GET', '/v1/secrets')).body;
+  expect(await list()).toMatchObject([{ name: 'broken', keys: [], damaged: true }, { name: 'vcenter' }]);
+  await store.call('PUT', '/v1/secrets/broken', { value: 'mended' });
+  expect((await list())[0]).toEqual({ name: 'broken', keys: ['value'] });
+});
+
 it('makes only addon-deployer an admin', async () => {
   const cluster = (await store.apply('services')).body.uid;
   const subjectOf = async (request) =>

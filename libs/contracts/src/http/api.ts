@@ -137,5 +137,10 @@ export const SecretValue = z.union([
 export type SecretValue = z.infer<typeof SecretValue>;
 
 /** The answer to that, and what `GET /v1/secrets` gives an array of. */
-export const SecretSummary = z.object({ name: z.string(), keys: z.array(z.string()) });
+export const SecretSummary = z.object({
+  name: z.string(),
+  keys: z.array(z.string()),
+  /** Its record cannot be opened, and it must be set again. */
+  damaged: z.boolean().optional(),
+});
 export type SecretSummary = z.infer<typeof SecretSummary>;
