@@ -2,11 +2,13 @@ import type * as z from 'zod';
 import { ApiToken, AuditEntry, Revocations } from './records/access';
 import { AddonsRecord } from './records/addons';
 import { DeletedCluster } from './records/deleted';
+import { Distress } from './records/distress';
 import { Hold } from './records/hold';
 import { Plan } from './records/plan';
 import { Render } from './records/render';
 import { Heard, StoredReport } from './records/report';
 import { Enrolment, Head, NameClaim, Reservations, Sealed } from './records/specs';
+import { EventBatch } from './records/timeline';
 import { AddressClaim, Placement, VmRecord } from './records/vm';
 import { SERVICES, type ServiceName } from './services';
 
@@ -53,6 +55,7 @@ export const buckets = {
   audit: bucket('audit', AuditEntry, { writer: 'spec-store', perCluster: false }),
   /** By `machineKey`. */
   enrolments: bucket('enrolments', Enrolment, { writer: 'spec-store', wakes: ['rollout'] }),
+  distress: bucket('distress', Distress, { writer: 'spec-store', wakes: ['rollout'], storage: 'memory' }),
   renders: bucket('renders', Render, { writer: 'renderer', readers: ['spec-store'], wakes: ['rollout'] }),
   plans: bucket('plans', Plan, {
     writer: 'rollout',
@@ -68,12 +71,16 @@ export const buckets = {
   }),
   /** Apart from the reports, so that a quiet fleet raises no events. */
   heard: bucket('heard', Heard, { writer: 'rollout', readers: ['spec-store'], storage: 'memory' }),
+  /** By `<cluster>.<moment>`. */
+  events: bucket('events', EventBatch, { writer: 'rollout', readers: ['spec-store'] }),
   /** By `machineKey`. */
   vms: bucket('vms', VmRecord, { writer: 'vsphere-iso', readers: ['spec-store'], wakes: ['rollout', 'vsphere-iso'] }),
   placements: bucket('placements', Placement, { writer: 'vsphere-iso', readers: ['spec-store'], wakes: ['rollout'] }),
   /** By the address. */
   addresses: bucket('addresses', AddressClaim, { writer: 'vsphere-iso', readers: ['spec-store'], perCluster: false }),
   addons: bucket('addons', AddonsRecord, { writer: 'addon-deployer', readers: ['spec-store'], wakes: ['rollout'] }),
+  /** By `<cluster>.<moment>`. */
+  addonEvents: bucket('addon-events', EventBatch, { writer: 'addon-deployer', readers: ['spec-store'] }),
 };
 
 /** Every service writes here, under its own name. An entry that is not renewed expires. */

@@ -1,6 +1,7 @@
 import { type BlobStoreDefinition, blobStores } from './blobs';
 import { type BucketDefinition, buckets, LEASES } from './buckets';
 import type { MachineRef } from './names';
+import { answerSubject, questionSubject } from './requests/logs';
 import { NODE_REQUESTS, nodeInbox, nodeSubject, nodeWakeSubject } from './requests/node';
 import { SERVICE_REQUESTS } from './requests/store';
 import type { ServiceName } from './services';
@@ -54,13 +55,24 @@ export function servicePermissions(service: ServiceName): Permissions {
 export function responderPermissions(service: ServiceName): Permissions | undefined {
   const answers = NODE_REQUESTS.filter(({ responder }) => responder === service);
   if (answers.length === 0) return undefined;
+  const only = (holder: ServiceName, subject: string) => (service === holder ? [subject] : []);
   return {
-    publish: [`${nodeInbox(EVERY_MACHINE)}.>`, ...(service === 'rollout' ? [nodeWakeSubject(EVERY_MACHINE)] : [])],
-    subscribe: answers.map(({ verb }) => nodeSubject(EVERY_MACHINE, verb)),
+    publish: [
+      `${nodeInbox(EVERY_MACHINE)}.>`,
+      ...only('rollout', nodeWakeSubject(EVERY_MACHINE)),
+      ...only('spec-store', questionSubject(EVERY_MACHINE, '*')),
+    ],
+    subscribe: [
+      ...answers.map(({ verb }) => nodeSubject(EVERY_MACHINE, verb)),
+      ...only('spec-store', answerSubject(EVERY_MACHINE, '*')),
+    ],
   };
 }
 
 /** One agent's rights: its own subjects and its own inbox. */
 export function agentPermissions(ref: MachineRef): Permissions {
-  return { publish: [nodeSubject(ref, '*')], subscribe: [`${nodeInbox(ref)}.>`, nodeWakeSubject(ref)] };
+  return {
+    publish: [nodeSubject(ref, '*'), answerSubject(ref, '*')],
+    subscribe: [`${nodeInbox(ref)}.>`, nodeWakeSubject(ref), questionSubject(ref, '*')],
+  };
 }

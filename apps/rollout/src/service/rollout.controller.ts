@@ -57,6 +57,11 @@ export class RolloutController {
     return this.loop.announce(cluster);
   }
 
+  @OnChange(buckets.distress)
+  onDistress({ cluster }: Change): Promise<void> {
+    return this.loop.announce(cluster);
+  }
+
   @OnChange(buckets.reports)
   onReport({ cluster }: Change): Promise<void> {
     return this.loop.announce(cluster);

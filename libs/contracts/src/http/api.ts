@@ -47,6 +47,21 @@ export type ApplyRequest = z.infer<typeof ApplyRequest>;
 export const Applied = z.object({ name: z.string(), uid: ClusterUid, generation: z.int(), changed: z.boolean() });
 export type Applied = z.infer<typeof Applied>;
 
+/** Why something waits. `message` is the likely cause, and `fix` what to do. */
+export const Diagnosis = Trouble.extend({
+  /**
+   * `certain`: it is the `trouble`, and waiting will not help. `likely`: signs point to it, and it may yet pass.
+   * `usual`: nothing is known to be wrong, and this is what such a wait usually means.
+   */
+  confidence: z.string(),
+  /** Left out for a warning about something that does not wait. */
+  waitingFor: z.string().optional(),
+  since: Timestamp,
+});
+export type Diagnosis = z.infer<typeof Diagnosis>;
+
+const diagnosed = { diagnosis: Diagnosis.optional() };
+
 export const MachineStatus = z.object({
   name: z.string(),
   group: z.string(),
@@ -62,6 +77,7 @@ export const MachineStatus = z.object({
   /** Since when neither its agent nor its kubelet has answered. */
   downSince: Timestamp.optional(),
   certificatesExpireAt: Timestamp.optional(),
+  ...diagnosed,
 });
 export type MachineStatus = z.infer<typeof MachineStatus>;
 
@@ -81,20 +97,22 @@ export const ClusterSummary = z.object({
   machineCount: z.int(),
   readyMachineCount: z.int(),
   createdAt: Timestamp,
+  /** Set while the spec asks for backups. A `failure` is a warning, and never keeps the cluster from Ready. */
+  backups: BackupReport.pick({ latest: true, failure: true }).optional(),
+  /** The first expiry among the machines that stay. */
+  certificatesExpireAt: Timestamp.optional(),
+  /** The most telling one of the cluster's conditions and machines. */
+  ...diagnosed,
 });
 export type ClusterSummary = z.infer<typeof ClusterSummary>;
 
 /** `GET /v1/clusters/NAME`, and the answer to `DELETE /v1/clusters/NAME?uid=UID`, where the UID is optional. */
 export const ClusterStatus = ClusterSummary.extend({
-  conditions: z.array(Condition),
+  conditions: z.array(Condition.extend(diagnosed)),
   machines: z.array(MachineStatus),
-  addons: z.array(AddonState.omit({ inventory: true, digest: true })),
-  /** Set while the spec asks for backups. A `failure` is a warning, and never keeps the cluster from Ready. */
-  backups: BackupReport.pick({ latest: true, failure: true }).optional(),
+  addons: z.array(AddonState.omit({ inventory: true, digest: true, suspicion: true }).extend(diagnosed)),
   /** The last restore. Its stage is `Requested` until rollout takes it up, and then the plan's. */
   restore: z.object({ id: z.string(), backup: z.string(), stage: z.string() }).optional(),
-  /** The first expiry among the machines that stay. */
-  certificatesExpireAt: Timestamp.optional(),
   antiAffinity: AntiAffinity.omit({ basis: true }).optional(),
 });
 export type ClusterStatus = z.infer<typeof ClusterStatus>;
@@ -109,6 +127,15 @@ export const WatchEvent = z.discriminatedUnion('event', [
   z.object({ event: z.literal('deleted') }),
 ]);
 export type WatchEvent = z.infer<typeof WatchEvent>;
+
+/** A line of `GET /v1/fleet/watch`. An empty line is a heartbeat. */
+export const FleetEvent = z.discriminatedUnion('event', [
+  /** Comes first, with every cluster that the token reaches. */
+  z.object({ event: z.literal('clusters'), clusters: z.array(ClusterSummary) }),
+  /** `clusters` are new or have changed. `deleted` are UIDs. */
+  z.object({ event: z.literal('changes'), clusters: z.array(ClusterSummary), deleted: z.array(ClusterUid) }),
+]);
+export type FleetEvent = z.infer<typeof FleetEvent>;
 
 /** `POST /v1/clusters/NAME/credentials`. The P-256 key is the caller's own; this is its public half as SPKI PEM. */
 export const CredentialsRequest = z.object({

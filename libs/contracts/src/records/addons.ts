@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Digest } from '../names';
+import { Digest, Timestamp } from '../names';
 import { Trouble } from '../trouble';
 
 export const InventoryEntry = z.object({
@@ -18,6 +18,10 @@ export const AddonState = z.object({
   state: z.enum(['Waiting', 'Applying', 'Ready', 'Failed', 'Removing']),
   detail: z.string().optional(),
   trouble: Trouble.optional(),
+  /** The likely cause of a wait that has not used up its time yet. */
+  suspicion: Trouble.optional(),
+  /** When it came into this state. */
+  since: Timestamp.optional(),
   inventory: z.array(InventoryEntry),
   /** kubectl's, for as long as Jobs of this add-on may exist. A removed add-on's delete Job runs it. */
   jobImage: z.string().optional(),

@@ -70,6 +70,8 @@ export const PlannedMachine = z.object({
   /** What the machine is doing or waiting for. */
   detail: z.string().optional(),
   trouble: Trouble.optional(),
+  /** What signs point to. Unlike a trouble, it may pass by itself, and it keeps nothing from Ready. */
+  suspicion: Trouble.optional(),
 });
 export type PlannedMachine = z.infer<typeof PlannedMachine>;
 

@@ -57,6 +57,10 @@ export const NodeReport = z.object({
   /** What the agent is doing or waiting for. */
   detail: text.optional(),
   trouble: trouble.optional(),
+  /** Why a static pod keeps ending, where that may pass. */
+  suspicion: trouble.optional(),
+  /** Set while its clock is off by enough to matter. Negative for one that is behind Slipway's. */
+  clockAheadSeconds: z.int().optional(),
   certificatesExpireAt: Timestamp.optional(),
   backups: BackupReport.optional(),
   /** The assignment's `restore`, once its snapshot is on this machine, verified, and known to restore. */

@@ -2,6 +2,17 @@ import * as z from 'zod';
 import { ClusterUid, MachineName, Timestamp } from '../names';
 import { Trouble } from '../trouble';
 
+/** What vCenter knows of the inside of a VM. All but the power state comes from VMware Tools. */
+export const GuestSighting = z.object({
+  powerState: z.string(),
+  toolsRunning: z.boolean(),
+  hostName: z.string().optional(),
+  addresses: z.array(z.string()),
+  /** The networks of NICs whose cable is out. */
+  disconnected: z.array(z.string()),
+});
+export type GuestSighting = z.infer<typeof GuestSighting>;
+
 export const VmRecord = z.object({
   /** `released`: the VM, its ISO and its addresses are gone for good. `missing`: it was made, and vCenter lacks it. */
   state: z.enum(['provisioning', 'running', 'missing', 'destroying', 'released']),
@@ -31,6 +42,8 @@ export const VmRecord = z.object({
     .optional(),
   /** When its machine last gave cause to look for the VM. Each cause brings one look. */
   doubtedAt: Timestamp.optional(),
+  /** From the last look at a VM whose machine is slow to call. */
+  guest: GuestSighting.optional(),
   /** After a failure, nothing is tried before `at` unless the spec has left `generation`. */
   retry: z.object({ at: Timestamp, failures: z.int(), generation: z.int() }).optional(),
   trouble: Trouble.optional(),

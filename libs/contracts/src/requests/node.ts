@@ -1,6 +1,6 @@
 import { Assignment } from '@slipway/cluster-model';
 import * as z from 'zod';
-import { BackupName, type MachineRef } from '../names';
+import { BackupName, type MachineRef, Timestamp } from '../names';
 import { NodeReport } from '../records/report';
 import { nodeBackupKit, nodeRestoreKit } from './backups';
 import { nodeRequest } from './request';
@@ -18,6 +18,7 @@ export const nodeSync = nodeRequest({
     backupsWanted: z.array(BackupName).optional(),
     /** Names this reply. An agent whose report stays the same may quote it in `nodeBeat`, in place of a sync. */
     mark: z.string().optional(),
+    now: Timestamp.optional(),
   }),
   timeoutMs: 5_000,
 });
@@ -31,7 +32,7 @@ export const nodeBeat = nodeRequest({
   verb: 'beat',
   responder: 'rollout',
   request: z.object({ mark: z.string().max(256) }),
-  reply: z.object({}),
+  reply: z.object({ now: Timestamp.optional() }),
   timeoutMs: 5_000,
 });
 
