@@ -14,6 +14,7 @@ const LIBRARIES = {
   'cloud-init': ['cluster-model'],
   contracts: ['cluster-model'],
   changes: ['cluster-model', 'contracts'],
+  presentation: ['contracts'],
   runtime: ['contracts', 'pki'],
   kube: ['manifests'],
   vsphere: [],
@@ -23,7 +24,7 @@ const LIBRARIES = {
   testbed: [],
   'stand-ins': ['cluster-model', 'cloud-init', 'contracts', 'pki', 'runtime', 'testbed'],
 };
-const PURE = ['cluster-model', 'systemd', 'manifests', 'bundles', 'cloud-init', 'contracts', 'changes'];
+const PURE = ['cluster-model', 'systemd', 'manifests', 'bundles', 'cloud-init', 'contracts', 'changes', 'presentation'];
 const PRODUCT_LIBRARIES = Object.keys(LIBRARIES).filter((name) => !['testbed', 'stand-ins'].includes(name));
 
 const tags = (names) => names.map((name) => `lib:${name}`);

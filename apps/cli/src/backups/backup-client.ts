@@ -1,11 +1,12 @@
 import { ClusterName } from '@slipway/cluster-model';
 import { type ApplyRequest, BackupSummary, type RestoreRequest } from '@slipway/contracts';
 import { RestoreCancelled, RestoreCheck, RestoreOrdered } from '@slipway/contracts';
+import { parseJson } from '@slipway/presentation';
 import * as z from 'zod';
 import { Failure } from '../failure';
 import type { Login } from '../server/login-file';
 import { misunderstood } from '../server/server-failure';
-import { type Call, join, parseJson, stream } from '../server/transport';
+import { type Call, join, stream } from '../server/transport';
 
 /** The routes for one cluster's backups and restores. */
 export class BackupClient {

@@ -1,10 +1,10 @@
+import { formatAge } from '@slipway/presentation';
 import type { FileOptions, OutputOptions, TimeoutOptions } from '../commands/options';
 import { parseDurationMs } from '../input/duration';
 import { currentLogin } from '../server/current-login';
 import { loadSpec } from '../spec/load-spec';
 import { printList, printNote, printResult } from '../terminal/output';
 import { formatTable } from '../terminal/table';
-import { formatAge } from '../terminal/wording';
 import { BackupClient } from './backup-client';
 
 export type BackupOptions = OutputOptions & TimeoutOptions;

@@ -1,4 +1,5 @@
 import type { ClusterStatus, RestoreCheck } from '@slipway/contracts';
+import { formatAge } from '@slipway/presentation';
 import type { ChangeOptions } from '../clusters/report-applied';
 import { NO_ADDRESS } from '../clusters/tables';
 import { describeReady } from '../clusters/wait';
@@ -13,7 +14,6 @@ import { currentLogin } from '../server/current-login';
 import { loadSpec } from '../spec/load-spec';
 import { printNote, printResult } from '../terminal/output';
 import { formatTable } from '../terminal/table';
-import { formatAge } from '../terminal/wording';
 import { BackupClient } from './backup-client';
 
 export interface RestoreOptions extends ChangeOptions, Partial<FileOptions> {

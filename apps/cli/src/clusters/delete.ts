@@ -1,4 +1,5 @@
 import type { ClusterStatus } from '@slipway/contracts';
+import { count } from '@slipway/presentation';
 import type { OutputOptions, TimeoutOptions } from '../commands/options';
 import { Failure } from '../failure';
 import { parseDurationMs } from '../input/duration';
@@ -7,7 +8,6 @@ import { waitUntilGone } from '../progress/wait-until';
 import { connect } from '../server/client';
 import { printNote, printResult } from '../terminal/output';
 import { formatTable } from '../terminal/table';
-import { count } from '../terminal/wording';
 import { NO_ADDRESS } from './tables';
 
 export interface DeleteOptions extends OutputOptions, TimeoutOptions {

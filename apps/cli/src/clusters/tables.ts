@@ -1,17 +1,11 @@
 import type { ClusterStatus, ClusterSummary, MachineStatus, Trouble } from '@slipway/contracts';
+import { formatAge, stateOf } from '@slipway/presentation';
 import { formatTable } from '../terminal/table';
-import { formatAge } from '../terminal/wording';
 
 export const NO_ADDRESS = '<none>';
 
 export function detailOf({ trouble, detail }: { trouble?: Trouble; detail?: string }): string {
   return trouble?.message ?? detail ?? '';
-}
-
-/** A pause hides neither Ready nor its absence, as kubectl shows a cordoned Node. */
-export function stateOf({ deleting, ready, paused }: ClusterSummary): string {
-  if (deleting) return 'Deleting';
-  return `${ready ? 'Ready' : 'NotReady'}${paused ? ',Paused' : ''}`;
 }
 
 export function clusterTable(clusters: readonly ClusterSummary[], nowMs: number): string[] {

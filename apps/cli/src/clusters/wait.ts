@@ -1,10 +1,10 @@
 import type { ClusterStatus } from '@slipway/contracts';
+import { count } from '@slipway/presentation';
 import type { OutputOptions, TimeoutOptions } from '../commands/options';
 import { parseDurationMs } from '../input/duration';
 import { waitUntilReady } from '../progress/wait-until';
 import { connect } from '../server/client';
 import { printResult } from '../terminal/output';
-import { count } from '../terminal/wording';
 
 export type WaitOptions = OutputOptions & TimeoutOptions;
 

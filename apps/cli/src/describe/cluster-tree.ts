@@ -1,8 +1,7 @@
 import type { ClusterStatus, Condition, MachineStatus } from '@slipway/contracts';
-import { stateOf } from '../clusters/tables';
+import { formatAge, stateOf } from '@slipway/presentation';
 import { formatTable } from '../terminal/table';
 import type { Branch } from '../terminal/tree';
-import { formatAge } from '../terminal/wording';
 import { describeExpiry, describePast, note, troubleNote } from './notes';
 import { buildUpkeep } from './upkeep';
 

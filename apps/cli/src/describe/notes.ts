@@ -1,6 +1,6 @@
 import type { Trouble } from '@slipway/contracts';
+import { formatAge, formatDuration } from '@slipway/presentation';
 import type { Branch } from '../terminal/tree';
-import { formatAge, formatDuration } from '../terminal/wording';
 
 /** No line for no text. */
 export const note = (text: string | false | undefined): Branch[] => (text ? [{ text }] : []);

@@ -1,3 +1,4 @@
+import { count } from '@slipway/presentation';
 import type { FileOptions, OutputOptions } from '../commands/options';
 import { UsageError } from '../failure';
 import { STANDARD_INPUT } from '../input/read-text';
@@ -5,7 +6,6 @@ import { loadSpec, SpecFailure } from '../spec/load-spec';
 import { readSources } from '../spec/read-sources';
 import { printNote, printResult } from '../terminal/output';
 import { oneLine } from '../terminal/printable';
-import { count } from '../terminal/wording';
 import { fromKops } from './from-kops';
 import { ImportFailure } from './import-failure';
 import { formatEntry } from './output/report';

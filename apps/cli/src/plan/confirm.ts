@@ -1,11 +1,11 @@
 import type { ChangePlan } from '@slipway/contracts';
+import { summarisePlan } from '@slipway/presentation';
 import { Failure } from '../failure';
 import { withPrompts } from '../input/prompt';
-import { summarise } from './describe-plan';
 
 /** Returns only after a yes. `canAsk` is false when standard input has carried the spec. */
 export async function confirmPlan(plan: ChangePlan, canAsk: boolean): Promise<void> {
-  const losses = `This will ${summarise(plan, true)} in cluster ${plan.name}.`;
+  const losses = `This will ${summarisePlan(plan, true)} in cluster ${plan.name}.`;
   if (!canAsk) {
     throw new Failure(`${losses} Standard input held the spec and cannot answer, so nothing was stored. Add --yes.`);
   }

@@ -1,19 +1,18 @@
 import type { ChangedFile, ChangedObject, ChangePlan, GroupPlan } from '@slipway/contracts';
+import { count, summarisePlan } from '@slipway/presentation';
 import { oneLine } from '../terminal/printable';
-import { count } from '../terminal/wording';
 import { describeField } from './describe-field';
 
 const SIGNS = { add: '+', create: '+', change: '~', update: '~', restore: '~', remove: '-', prune: '-', keep: '=' };
 
 const indent = (lines: readonly string[], by = 2) => lines.map((line) => ' '.repeat(by) + line);
 const section = (title: string, lines: readonly string[]) => (lines.length === 0 ? [] : ['', title, ...indent(lines)]);
-const sum = (amounts: readonly number[]) => amounts.reduce((total, amount) => total + amount, 0);
 
 export function describePlan(plan: ChangePlan): string {
   const notes = plan.notes.map((note) => oneLine(`Note: ${note}`));
   if (!plan.base) return [...describeNew(plan), ...notes].join('\n');
   const { generation } = plan.base;
-  const totals = summarise(plan);
+  const totals = summarisePlan(plan);
   return [
     plan.changed
       ? `Cluster ${plan.name}: generation ${generation} -> ${generation + 1}`
@@ -62,25 +61,4 @@ function describeObject({ action, addon, kind, namespace, name, diff, note }: Ch
 
 function withDiff(heading: string, note: string | undefined, diff: string | undefined): string[] {
   return [oneLine(note === undefined ? heading : `${heading}: ${note}`), ...indent(diff?.split('\n') ?? [], 4)];
-}
-
-/** With `onlyLosses`, just what cannot be taken back. */
-export function summarise({ groups, objects }: ChangePlan, onlyLosses = false): string {
-  const machines = (kind: 'replace' | 'delete') =>
-    sum(groups.flatMap((group) => group[kind]).map((batch) => batch.machines.length));
-  const objectsTo = (...actions: ChangedObject['action'][]) =>
-    objects.filter(({ action }) => actions.includes(action)).length;
-  const parts = [
-    ['create', sum(groups.map(({ create }) => create)), 'machine', false],
-    ['replace', machines('replace'), 'machine', true],
-    ['delete', machines('delete'), 'machine', true],
-    ['update the Nodes of', groups.filter(({ inPlace }) => inPlace.length > 0).length, 'group', false],
-    ['apply', objectsTo('create', 'update'), 'object', false],
-    ['restore', objectsTo('restore'), 'object', false],
-    ['prune', objectsTo('prune'), 'object', true],
-  ] as const;
-  return parts
-    .filter(([, amount, , isLoss]) => amount > 0 && (isLoss || !onlyLosses))
-    .map(([verb, amount, noun]) => `${verb} ${count(amount, noun)}`)
-    .join(', ');
 }

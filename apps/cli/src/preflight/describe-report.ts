@@ -1,7 +1,7 @@
 import { formatProblem } from '@slipway/cluster-model';
 import type { PreflightCheck, PreflightReport } from '@slipway/contracts';
+import { count } from '@slipway/presentation';
 import { formatTable } from '../terminal/table';
-import { count } from '../terminal/wording';
 
 type Outcome = PreflightCheck['outcome'];
 

@@ -1,8 +1,8 @@
 import type { ClusterStatus, MachineStatus } from '@slipway/contracts';
+import { count, formatAge } from '@slipway/presentation';
 import { detailOf, NO_ADDRESS } from '../clusters/tables';
 import { oneLine } from '../terminal/printable';
 import { clip, formatTable } from '../terminal/table';
-import { count, formatAge } from '../terminal/wording';
 import { describeCluster } from './changes';
 
 export interface Screen {

@@ -1,6 +1,6 @@
 import type { ClusterStatus } from '@slipway/contracts';
+import { formatAge } from '@slipway/presentation';
 import { oneLine } from '../terminal/printable';
-import { formatAge } from '../terminal/wording';
 import { describeCluster } from './changes';
 import { describeTrouble, troublesOf } from './troubles';
 

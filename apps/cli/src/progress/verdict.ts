@@ -1,5 +1,5 @@
 import type { ClusterStatus, MachineStatus } from '@slipway/contracts';
-import { formatDuration } from '../terminal/wording';
+import { formatDuration } from '@slipway/presentation';
 import { keyOf, troublesOf } from './troubles';
 
 export interface Target {

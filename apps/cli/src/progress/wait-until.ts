@@ -1,7 +1,7 @@
 import type { ClusterStatus } from '@slipway/contracts';
+import { formatDuration } from '@slipway/presentation';
 import { Failure } from '../failure';
 import type { Client } from '../server/client';
-import { formatDuration } from '../terminal/wording';
 import { follow } from './follow';
 import { Progress } from './progress';
 import { type Goal, hasUncheckedAddons, judge, type Target } from './verdict';

@@ -1,7 +1,7 @@
+import { count } from '@slipway/presentation';
 import type { FileOptions, OutputOptions } from '../commands/options';
 import { loadSpec } from '../spec/load-spec';
 import { printResult } from '../terminal/output';
-import { count } from '../terminal/wording';
 import { buildTree } from './build-tree';
 import { writeTree } from './write-tree';
 

@@ -20,12 +20,13 @@ import {
   type SecretValue,
   WatchEvent,
 } from '@slipway/contracts';
+import { parseJson, splitLines } from '@slipway/presentation';
 import * as z from 'zod';
 import { Failure } from '../failure';
 import { currentLogin } from './current-login';
 import type { Login } from './login-file';
 import { misunderstood } from './server-failure';
-import { type Call, join, parseJson, splitLines, stream } from './transport';
+import { type Call, join, stream } from './transport';
 
 const KNOWN_EVENTS: readonly string[] = WatchEvent.options.map(({ shape }) => shape.event.value);
 

@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { request } from 'node:https';
 import { setTimeout as delay } from 'node:timers/promises';
 import { ApiError } from '@slipway/contracts';
+import { parseJson } from '@slipway/presentation';
 import { printNote } from '../terminal/output';
 import type { Login } from './login-file';
 import { connectionFailure, refusalFailure, ServerFailure } from './server-failure';
@@ -47,25 +48,6 @@ export async function join(chunks: AsyncIterable<string>): Promise<string> {
   let text = '';
   for await (const chunk of chunks) text += chunk;
   return text;
-}
-
-/** A last line without its end was cut short, and is dropped. */
-export async function* splitLines(chunks: AsyncIterable<string>): AsyncGenerator<string> {
-  let rest = '';
-  for await (const chunk of chunks) {
-    const lines = chunk.split('\n');
-    lines[0] = rest + (lines[0] ?? '');
-    rest = lines.pop() ?? '';
-    yield* lines;
-  }
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function open({ server, token, ca }: Login, call: Call): Promise<IncomingMessage> {

@@ -1,6 +1,6 @@
+import { count } from '@slipway/presentation';
 import type { FileOptions, OutputOptions } from '../commands/options';
 import { printResult } from '../terminal/output';
-import { count } from '../terminal/wording';
 import { loadSpec, SpecFailure } from './load-spec';
 
 export type ValidateOptions = FileOptions & OutputOptions;

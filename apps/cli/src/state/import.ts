@@ -1,10 +1,10 @@
 import { mkdir } from 'node:fs/promises';
+import { count } from '@slipway/presentation';
 import { liftHold } from '@slipway/runtime';
 import { Failure, UsageError } from '../failure';
 import { fileFailure } from '../input/file-failure';
 import { readInstallation, writeInstallation } from '../serve/installation-file';
 import { type OutputFormat, printResult } from '../terminal/output';
-import { count } from '../terminal/wording';
 import { type AccessOptions, alone, withAdmin } from './admin-access';
 import { readArchive } from './archive';
 import type { Address, Entry, Manifest } from './archive-entries';

@@ -1,10 +1,10 @@
 import { buckets, type Sealed } from '@slipway/contracts';
+import { count } from '@slipway/presentation';
 import { describeHold, KEY_CHECK, KeyCopies, Keyring, listKeyHolders, readHold } from '@slipway/runtime';
 import { Failure } from '../failure';
 import { errorCode, fileFailure } from '../input/file-failure';
 import { type Layout, layoutOf } from '../serve/data-directory';
 import { type OutputFormat, printResult } from '../terminal/output';
-import { count } from '../terminal/wording';
 import { type AccessOptions, type Admin, withAdmin } from './admin-access';
 import { refuseUnfinishedImport } from './import-note';
 

@@ -1,7 +1,7 @@
 import { expect, it } from '@jest/globals';
+import { formatDuration } from '@slipway/presentation';
 import fc from 'fast-check';
 import { oneLine, printableJson } from './printable';
-import { formatDuration } from './wording';
 
 const piece = fc.constantFrom(
   '\x1b[2J',

@@ -1,10 +1,11 @@
 import { AuditEntry, type AuditQuery, TokenCreated, TokenRevoked, TokenSummary } from '@slipway/contracts';
 import type { TokenRequest } from '@slipway/contracts';
+import { parseJson } from '@slipway/presentation';
 import * as z from 'zod';
 import { currentLogin } from '../server/current-login';
 import type { Login } from '../server/login-file';
 import { misunderstood } from '../server/server-failure';
-import { type Call, join, parseJson, stream } from '../server/transport';
+import { type Call, join, stream } from '../server/transport';
 
 export async function connectForAccess(): Promise<AccessClient> {
   return new AccessClient(await currentLogin());
