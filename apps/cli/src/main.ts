@@ -2,6 +2,7 @@ import { CommanderError } from 'commander';
 import { buildProgram } from './commands/program';
 import { Failure } from './failure';
 import { printNote, watchOutputErrors } from './terminal/output';
+import { VERSION } from './version';
 
 function report(error: unknown): number {
   // Commander has printed its own message, or the help.
@@ -17,6 +18,6 @@ function report(error: unknown): number {
 
 watchOutputErrors();
 // No top-level await: this file is also built as a script, for start.ts.
-buildProgram(process.env.SLIPWAY_BUILD_VERSION ?? 'unreleased')
+buildProgram(VERSION)
   .parseAsync()
   .catch((error: unknown) => (process.exitCode = report(error)));

@@ -1,6 +1,10 @@
 import { expect, it } from '@jest/globals';
 import { after, FULL, machine, status } from '../progress/status.fixture';
-import { addonTable, clusterTable, machineTable } from './tables';
+import { ADDON_COLUMNS, CLUSTER_COLUMNS, MACHINE_COLUMNS, narrow, tableOf } from './tables';
+
+const clusterTable = (items, nowMs) => tableOf(narrow(CLUSTER_COLUMNS), items, nowMs);
+const machineTable = (items, nowMs) => tableOf(narrow(MACHINE_COLUMNS), items, nowMs);
+const addonTable = (items) => tableOf(narrow(ADDON_COLUMNS), items, 0);
 
 it('lists clusters', () => {
   const clusters = [status({ ready: true, readyMachineCount: 3 }), status({ name: 'old', deleting: true })];

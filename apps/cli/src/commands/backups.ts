@@ -1,9 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { BackupOptions, ListOptions } from '../backups/backup';
 import type { RestoreOptions } from '../backups/restore';
-import { examples, fileOption, nonEmpty, outputOption, timeoutOption } from './options';
-
-const CLUSTER = ['<cluster>', "the cluster's name"] as const;
+import { CLUSTER, examples, fileOption, nonEmpty, outputOption, timeoutOption } from './options';
 
 export function declareBackupCommands(program: Command): void {
   program

@@ -7,10 +7,10 @@ import type { RollbackOptions } from '../clusters/rollback';
 import type { WaitOptions } from '../clusters/wait';
 import type { PlanOptions } from '../plan/plan';
 import type { PreflightOptions } from '../preflight/preflight';
+import { declareGet } from './get';
+import { declareInspections } from './inspections';
 import { declareOperations } from './operations';
-import { examples, fileOption, outputOption, type OutputOptions, timeoutOption } from './options';
-
-const CLUSTER = ['<cluster>', "the cluster's name"] as const;
+import { CLUSTER, examples, fileOption, outputOption, timeoutOption } from './options';
 
 export function declareClusterCommands(program: Command): void {
   declarePreviews(program);
@@ -39,6 +39,7 @@ export function declareClusterCommands(program: Command): void {
   declareGet(program.command('get').description("List clusters, or a cluster's machines or add-ons"));
 
   declareOperations(program);
+  declareInspections(program);
   declareRevisions(program);
 
   program
@@ -116,32 +117,4 @@ function declareRevisions(program: Command): void {
 function positive(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('It must be a whole number, from 1.');
   return Number(text);
-}
-
-function declareGet(get: Command): void {
-  const load = () => import('../clusters/get');
-  get.addHelpText('after', examples('get clusters', 'get machines prod', 'get addons prod -o json'));
-  get
-    .command('clusters')
-    .alias('cluster')
-    .description('List the clusters')
-    .addOption(outputOption())
-    .addHelpText('after', examples('get clusters', 'get clusters -o json'))
-    .action(async (options: OutputOptions) => (await load()).getClusters(options));
-  get
-    .command('machines')
-    .alias('machine')
-    .description("List a cluster's machines")
-    .argument(...CLUSTER)
-    .addOption(outputOption())
-    .addHelpText('after', examples('get machines prod'))
-    .action(async (name: string, options: OutputOptions) => (await load()).getMachines(name, options));
-  get
-    .command('addons')
-    .alias('addon')
-    .description("List a cluster's add-ons")
-    .argument(...CLUSTER)
-    .addOption(outputOption())
-    .addHelpText('after', examples('get addons prod'))
-    .action(async (name: string, options: OutputOptions) => (await load()).getAddons(name, options));
 }

@@ -1,9 +1,7 @@
 import type { Command } from 'commander';
 import type { ResumeOptions } from '../clusters/pause';
 import type { ReplaceOptions } from '../clusters/replace';
-import { examples, outputOption, type OutputOptions, timeoutOption } from './options';
-
-const CLUSTER = ['<cluster>', "the cluster's name"] as const;
+import { CLUSTER, examples, MACHINE, outputOption, type OutputOptions, timeoutOption } from './options';
 
 /** What an operator does to a running cluster without changing its spec. */
 export function declareOperations(program: Command): void {
@@ -39,7 +37,7 @@ export function declareOperations(program: Command): void {
     .command('replace')
     .description('Replace one machine with a new one')
     .argument(...CLUSTER)
-    .argument('<machine>', "the machine's name, as `get machines` lists it")
+    .argument(...MACHINE)
     .option('-y, --yes', 'do not ask first')
     .option('--wait', 'show progress, and exit 0 only when the machine has gone and the cluster is Ready')
     .option('--cancel', 'keep the machine after all, unless it has finished draining')

@@ -13,6 +13,9 @@ export interface TimeoutOptions {
   readonly timeout: string;
 }
 
+export const CLUSTER = ['<cluster>', "the cluster's name"] as const;
+export const MACHINE = ['<machine>', "the machine's name, as `get machines` lists it"] as const;
+
 export function outputOption(): Option {
   return new Option('-o, --output <format>', 'how to print the result').choices(['text', 'json']).default('text');
 }

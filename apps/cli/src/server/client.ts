@@ -9,7 +9,10 @@ import {
   ClusterSummary,
   type CredentialsRequest,
   entityTagOf,
+  FleetEvent,
   HistoryEntry,
+  LogEvent,
+  type LogsQuery,
   MachineName,
   Ordered,
   type PlanBase,
@@ -18,6 +21,8 @@ import {
   type RollbackRequest,
   SecretSummary,
   type SecretValue,
+  SupportEvent,
+  TimelineUpdate,
   WatchEvent,
 } from '@slipway/contracts';
 import { parseJson, splitLines } from '@slipway/presentation';
@@ -28,10 +33,12 @@ import type { Login } from './login-file';
 import { misunderstood } from './server-failure';
 import { type Call, join, stream } from './transport';
 
-const KNOWN_EVENTS: readonly string[] = WatchEvent.options.map(({ shape }) => shape.event.value);
+/** The lines of a stream, told apart by `event`. */
+type EventSchema<Event> = z.ZodType<Event> & {
+  readonly options: readonly { readonly shape: { readonly event: { readonly value: string } } }[];
+};
 
-/** A newer server may send more kinds of event. */
-const NewerEvent = z.object({ event: z.string().refine((event) => !KNOWN_EVENTS.includes(event)) });
+const AnyEvent = z.object({ event: z.string() });
 
 export async function connect(): Promise<Client> {
   return new Client(await currentLogin());
@@ -124,13 +131,34 @@ export class Client {
     return this.call(SecretSummary, { method: 'PUT', path: `/v1/secrets/${encodeURIComponent(name)}`, body });
   }
 
-  /** The events of one connection. */
-  async *watchCluster(name: string, signal: AbortSignal): AsyncGenerator<WatchEvent> {
-    const path = `${clusterPath(name)}/watch`;
+  watchCluster(name: string, signal?: AbortSignal): AsyncGenerator<WatchEvent> {
+    return this.events(WatchEvent, `${clusterPath(name)}/watch`, signal);
+  }
+
+  watchFleet(): AsyncGenerator<FleetEvent> {
+    return this.events(FleetEvent, '/v1/fleet/watch');
+  }
+
+  readTimeline(name: string, follow: boolean): AsyncGenerator<TimelineUpdate> {
+    return this.events(TimelineUpdate, `${clusterPath(name)}/events?follow=${follow}`);
+  }
+
+  readLogs(name: string, machine: string, { unit, tail, follow }: LogsQuery): AsyncGenerator<LogEvent> {
+    const ofUnit = unit === undefined ? '' : `&unit=${encodeURIComponent(unit)}`;
+    return this.events(LogEvent, `${machinePath(name, machine)}/logs?tail=${tail}&follow=${follow}${ofUnit}`);
+  }
+
+  collectSupport(name: string): AsyncGenerator<SupportEvent> {
+    return this.events(SupportEvent, `${clusterPath(name)}/support-bundle`);
+  }
+
+  /** The events of one connection. A newer server may send more kinds, which are passed over. */
+  private async *events<Event>(schema: EventSchema<Event>, path: string, signal?: AbortSignal): AsyncGenerator<Event> {
+    const known = schema.options.map(({ shape }) => shape.event.value);
     for await (const line of splitLines(stream(this.login, { method: 'GET', path, signal }))) {
       if (line.trim() === '') continue;
       const value = parseJson(line);
-      if (!NewerEvent.safeParse(value).success) yield this.parse(WatchEvent, value);
+      if (known.includes(this.parse(AnyEvent, value).event)) yield this.parse(schema, value);
     }
   }
 

@@ -71,3 +71,8 @@ export function misunderstood(server: string): ServerFailure {
   const fix = "Check that this is Slipway's address, and use the CLI of the server's version.";
   return new ServerFailure('final', `The answer from ${server} is not one that this CLI understands. ${fix}`);
 }
+
+/** A stream ended without its last line. `outcome` says what that leaves. */
+export function cutShort(server: string, outcome: string): ServerFailure {
+  return new ServerFailure('passing', `The answer from ${server} was cut short, so ${outcome}. Try again.`);
+}

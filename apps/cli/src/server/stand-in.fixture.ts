@@ -41,3 +41,19 @@ export async function standIn(answers, host = '127.0.0.1') {
     env: { SLIPWAY_SERVER: url, SLIPWAY_TOKEN: 'token', SLIPWAY_CA_FILE: caFile },
   };
 }
+
+const textOf = (events) => events.map((event) => `${JSON.stringify(event)}\n\n`).join('');
+
+/** Lines of JSON with heartbeats between them, and then the answer's end. */
+export const lines =
+  (...events) =>
+  (response) =>
+    response.end(textOf(events));
+
+/** The same, with the connection cut in place of the end. */
+export const cutAfter =
+  (...events) =>
+  (response) =>
+    response.write(textOf(events), () => response.destroy());
+
+export const NOT_FOUND = json({ code: 'NotFound', message: 'There is no such thing.', fix: 'Check the name.' }, 404);

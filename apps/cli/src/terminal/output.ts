@@ -13,6 +13,15 @@ export function printList(format: OutputFormat, items: readonly unknown[], lines
   else printResult(format, items, lines.join('\n'));
 }
 
+/** A part of a result that keeps coming. It waits for a slow reader, and gives false once there is none. */
+export function printLines(lines: readonly string[]): Promise<boolean> {
+  if (lines.length === 0) return Promise.resolve(true);
+  const text = lines.map((line) => `${printable(line)}\n`).join('');
+  return new Promise((resolve) => process.stdout.write(text, (error) => resolve(!error)));
+}
+
+export const jsonLine = (value: unknown) => printableJson(value, 0);
+
 /** Progress and errors, on standard error. */
 export function printNote(text: string): void {
   process.stderr.write(`${printable(text)}\n`);

@@ -18,8 +18,8 @@ export function oneLine(text: string): string {
 }
 
 /** JSON escapes only the C0 controls by itself. The rest are escaped too, so the value is kept and harmless. */
-export function printableJson(value: unknown): string {
-  return JSON.stringify(value, null, 2).replace(UNSAFE, (character) =>
+export function printableJson(value: unknown, indent = 2): string {
+  return JSON.stringify(value, null, indent).replace(UNSAFE, (character) =>
     character === '\n' ? character : `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 }

@@ -1,0 +1,1 @@
+export const VERSION = process.env.SLIPWAY_BUILD_VERSION ?? 'unreleased';
