@@ -27,7 +27,7 @@ const Environment = z.object({
 
 const readText = (file: string) => readFileSync(file, 'utf8');
 
-/** spec-store's settings, with their files read. docs/running.md describes each. */
+/** spec-store's settings, with their files read. docs/deployment.md describes each. */
 export class Config {
   readonly listen: { readonly host: string; readonly port: number };
   readonly advertised: { readonly url: string; readonly natsUrls: string[] };

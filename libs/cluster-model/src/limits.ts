@@ -1,6 +1,6 @@
 const MIB = 2 ** 20;
 
-/** docs/limits.md states these, and a test holds it to them. */
+/** docs/spec.md states these, and a test holds it to them. */
 export const LIMITS = {
   /** With `manifestBytes`, under half of the API's largest body: JSON doubles each quote and line break. */
   specBytes: 8 * MIB,

@@ -31,8 +31,8 @@ const withManifest = (text) => ({
 const object = (data) => `{ apiVersion: a.test/v1, kind: A, metadata: { name: a }, data: ${data} }`;
 const MIB = 'x'.repeat(2 ** 20);
 
-it('are the ones in docs/limits.md', () => {
-  const page = readFileSync(new URL('../../../../docs/limits.md', import.meta.url), 'utf8');
+it('are the ones in docs/spec.md', () => {
+  const page = readFileSync(new URL('../../../../docs/spec.md', import.meta.url), 'utf8');
   const rows = Object.fromEntries(
     Array.from(page.matchAll(/^\| (.+?) +\| (.+?) +\|/gm), ([, what, limit]) => [what, limit]),
   );

@@ -4,7 +4,7 @@ import { decryptSnapshot, deriveKeys, encryptSnapshot, keyCheckOf, subkey } from
 import { Refusal } from '@slipway/contracts';
 import { Failure } from '../failure';
 
-/** docs/state.md describes the bytes. The magic and the number's place are the same in every format. */
+/** docs/formats.md describes the bytes. The magic and the number's place are the same in every format. */
 export const FORMAT = 1;
 const MAGIC = Buffer.from('SLIPWAY STATE\n');
 const SALT_AT = MAGIC.length + 2;

@@ -47,7 +47,7 @@ function explainFault({ kind, detail }: VimFault, message: string, settings: Vsp
   }
   if (kind === 'NoPermission' || kind === 'NotAuthenticated') {
     const [privilege, object] = [detail?.text('privilegeId'), detail?.text('object')];
-    const missing = privilege ? `${privilege}${object ? ` on ${object}` : ''}` : 'the privileges in docs/vsphere.md';
+    const missing = privilege ? `${privilege}${object ? ` on ${object}` : ''}` : 'the privileges in docs/first-cluster.md';
     return { code: 'VcenterPermission', message, fix: `Grant the vCenter user ${missing}.` };
   }
   if (/^(NoDiskSpace|InsufficientStorageSpace)$/.test(kind)) {

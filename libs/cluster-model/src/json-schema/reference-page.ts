@@ -13,8 +13,8 @@ const INTRODUCTION = `# Spec reference
 
 Every field of a spec, from the same source as \`slipway validate\` and \`slipway schema\`. [The spec](spec.md) explains how
 they work together and what an edit does. Text needs no quotes, even where it looks like a number. A setting of
-Kubernetes or containerd with no default here gets Slipway's choice ([nodes](node-settings.md),
-[control plane](control-plane.md)) or else the program's own.`;
+Kubernetes or containerd with no default here gets Slipway's choice, which \`slipway render\` shows, or else the program's
+own.`;
 
 const INT32_MAX = 2 ** 31 - 1;
 

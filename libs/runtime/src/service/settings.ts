@@ -10,7 +10,7 @@ export function readSettings<T>(schema: z.ZodType<T>, environment: Environment):
     const name = String(path[0]);
     return environment[name] === undefined ? `${name} is not set` : `${name} is wrong (${message})`;
   });
-  throw new Error(`${faults.join('; ')}. docs/running.md and docs/deployment.md list the settings.`);
+  throw new Error(`${faults.join('; ')}. docs/deployment.md lists the settings.`);
 }
 
 const isServer = (text: string) => {
