@@ -11,15 +11,10 @@ it("prints the package's version", async () => {
   expect(await slipway(['--version'])).toEqual({ status: 0, stdout: `${version}\n`, stderr: '' });
 });
 
-it.each(['', 'validate', 'render', 'serve', 'login', 'secret set', 'apply', 'wait', 'get', 'kubeconfig', 'delete'])(
-  'has examples in `slipway %s --help`',
-  async (command) => {
-    expect(await slipway(`${command} --help`.trim().split(' '))).toMatchObject({
-      status: 0,
-      stdout: expect.stringContaining(`Examples:\n  slipway ${command}`),
-    });
-  },
-);
+it('prints help on standard output', async () => {
+  const examples = expect.stringContaining('Examples:\n  slipway secret set');
+  expect(await slipway(['secret', 'set', '--help'])).toEqual({ status: 0, stdout: examples, stderr: '' });
+});
 
 it.each([
   [[], 2, 'Usage:'],

@@ -20,6 +20,7 @@ export function declareAssetsCommands(program: Command): void {
     .description('List every image and file, with where machines will fetch it (the default)')
     .addOption(fileOption())
     .addOption(outputOption())
+    .addHelpText('after', examples('assets list -f cluster.yaml', 'assets list -f cluster.yaml -o json'))
     .action(async (options: ListOptions) => (await import('../assets/list')).list(options));
 
   assets

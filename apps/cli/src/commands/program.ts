@@ -3,6 +3,7 @@ import { declareAccessCommands } from './access';
 import { declareAssetsCommands } from './assets';
 import { declareBackupCommands } from './backups';
 import { declareClusterCommands } from './clusters';
+import { declareCompletion } from './completion';
 import { declareOfflineCommands } from './offline';
 import { examples } from './options';
 import { declareServeCommand } from './serve';
@@ -36,5 +37,6 @@ export function buildProgram(version: string): Command {
   declareServeCommand(program);
   declareSetupCommands(program);
   declareStateCommands(program);
-  return program.commandsGroup('Help:').helpCommand(true);
+  declareCompletion(program.commandsGroup('Help:'));
+  return program.helpCommand(true);
 }

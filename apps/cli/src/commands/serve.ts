@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { Argument, type Command, InvalidArgumentError } from 'commander';
 import { examples, nonEmpty } from './options';
 
 interface ServeFlags {
@@ -10,10 +10,13 @@ interface ServeFlags {
 }
 
 export function declareServeCommand(program: Command): void {
+  const service = new Argument('[service]', 'the one service to run');
+  // For help and completion. `serve` itself refuses any other.
+  service.argChoices = ['spec-store', 'renderer', 'rollout', 'vsphere-iso', 'addon-deployer'];
   program
     .command('serve')
     .description('Run Slipway itself: NATS and every service, or one replica of one service')
-    .argument('[service]', 'spec-store, renderer, rollout, vsphere-iso or addon-deployer')
+    .addArgument(service)
     .option('--data <dir>', 'where Slipway keeps its state and keys', nonEmpty)
     .option('--advertise <host>', 'the address at which machines reach Slipway; without it, loopback only', nonEmpty)
     .option('--port <port>', 'the port of the HTTPS API', parsePort, 8443)

@@ -25,6 +25,13 @@ const passphraseOption = () =>
 
 export function declareStateCommands(program: Command): void {
   const state = program.command('state').description("Back up Slipway's own state, or move it to a new installation");
+  state.addHelpText(
+    'after',
+    examples(
+      'state export --data /var/lib/slipway --out slipway.state',
+      'state import --data /var/lib/slipway -f slipway.state',
+    ),
+  );
 
   onInstallation(state, 'export')
     .description('Write all state and keys to one encrypted file')
@@ -59,6 +66,10 @@ export function declareStateCommands(program: Command): void {
     .action(async (options: AccessOptions) => (await load()).resume(options));
 
   const masterKey = program.command('master-key').description('Manage the key that encrypts stored secrets');
+  masterKey.addHelpText(
+    'after',
+    examples('master-key rotate --data /var/lib/slipway', 'master-key status --data /var/lib/slipway'),
+  );
 
   onInstallation(masterKey, 'rotate')
     .description('Put everything under a new master key, or go on with a rotation that has begun')

@@ -48,14 +48,14 @@ export const FIELDS = {
     need,
     variable: 'GOVC_CLUSTER',
   }),
-  resourcePool: field('--resource-pool', 'path', 'a resource pool in that cluster', 'spec.vsphere.resourcePool', {
+  resourcePool: field('--resource-pool', 'pool', 'a resource pool in that cluster', 'spec.vsphere.resourcePool', {
     variable: 'GOVC_RESOURCE_POOL',
   }),
   datastore: field('--datastore', 'name', 'the datastore', 'spec.vsphere.datastore', {
     need,
     variable: 'GOVC_DATASTORE',
   }),
-  folder: field('--folder', 'path', "the VMs' folder", 'spec.vsphere.folder', { variable: 'GOVC_FOLDER' }),
+  folder: field('--folder', 'folder', "the VMs' folder", 'spec.vsphere.folder', { variable: 'GOVC_FOLDER' }),
   template: field('--template', 'name', 'the VM template to clone', 'control-plane:spec.image workers:spec.image', {
     need,
   }),

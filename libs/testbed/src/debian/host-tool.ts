@@ -36,6 +36,8 @@ const RECIPES = {
     argv: '"$root"/usr/bin/python3.11 -s "$root"/usr/bin/cloud-init',
     exports: 'PYTHONHOME="$root/usr" PYTHONPATH="$root/usr/lib/python3/dist-packages"',
   },
+  zsh: { ...program('/bin/zsh', 'zsh'), exports: 'ZSH_ROOT="$root"' },
+  fish: { ...program('/usr/bin/fish', 'fish'), exports: 'FISH_ROOT="$root"' },
   perl: {
     packages: ['perl'],
     argv: `"$root"/usr/bin/perl ${PERL_LIBRARIES.map((path) => `-I"$root"/usr/${path}`).join(' ')}`,
