@@ -3,6 +3,7 @@ import { canonicalJson, etcdLayout, parseCidr, rangesOverlap } from '@slipway/cl
 import { freshReport, isSilent } from '../agents/reports';
 import { isJoinStep } from '../etcd/members';
 import { needsRepair } from '../rolling/survey';
+import { viewNodes } from '../world/kubernetes.fixture';
 
 const versionOf = (world, { revision }) => world.revisions.get(revision).cluster.spec.kubernetesVersion;
 
@@ -80,7 +81,7 @@ export function brokenInvariants(world, before, sawNodes) {
     'a second pass with no news changes nothing':
       world.nowMs % 7 !== 0 ||
       isRestoring ||
-      world.viewNodes().seen !== sawNodes ||
+      viewNodes(world).seen !== sawNodes ||
       canonicalJson(world.decide().plan) === canonicalJson(world.plan),
   };
   return Object.keys(invariants).filter((name) => !invariants[name]);

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { BACKUPS, group, specOf } from '../spec.fixture';
 import { World } from '../world.fixture';
+import { viewNodes } from '../world/kubernetes.fixture';
 import { brokenInvariants } from './invariants.fixture';
 
 const FAULTY = 13;
@@ -102,7 +103,7 @@ export function running(size, withEvents) {
   world.isFaulty = (document) => document.cluster.spec.kubelet.maxPods === FAULTY;
   const pass = world.pass.bind(world);
   world.pass = ({ crash = false } = {}) => {
-    const [before, sawNodes] = [world.plan, world.viewNodes().seen];
+    const [before, sawNodes] = [world.plan, viewNodes(world).seen];
     pass({ crash: true });
     for (const machine of world.machines) world.everPlanned.set(machine.name, machine);
     const faults = brokenInvariants(world, before, sawNodes);
