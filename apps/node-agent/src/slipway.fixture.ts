@@ -3,7 +3,6 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:https';
 import { json } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { encodeAccount, encodeOperator, encodeUser } from '@nats-io/jwt';
 import { type Assignment, type Bundle, digestOf } from '@slipway/cluster-model';
 import {
@@ -16,22 +15,14 @@ import {
   RenewRequest,
 } from '@slipway/contracts';
 import { createAuthority, createIdentity } from '@slipway/pki';
-import { freePorts, natsServer } from '@slipway/testbed';
+import { eventually, freePorts, natsServer } from '@slipway/testbed';
 import { connect, jwtAuthenticator, nkeys } from 'nats';
 import { startAgent } from './agent.module';
 import { assignmentOf, DAY_MS, issue } from './apply/pass.fixture';
 import { ScratchHost } from './host/scratch-host.fixture';
 import { ENROLMENT_PATH } from './link/identity';
 
-export async function eventually<T>(check: () => T | Promise<T>): Promise<T> {
-  for (const deadline = Date.now() + 40_000; ; await sleep(25)) {
-    try {
-      return await check();
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-    }
-  }
-}
+export { eventually };
 
 /** Slipway as an agent sees it: enrolment over HTTPS, and responders behind a real nats-server that checks JWTs. */
 export async function startSlipway({ natsHosts = ['127.0.0.1'], identityMs = DAY_MS } = {}) {

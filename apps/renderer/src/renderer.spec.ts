@@ -2,13 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { renderCluster } from '@slipway/bundles';
 import { readSpec } from '@slipway/cluster-model';
 import { buckets, documents } from '@slipway/contracts';
 import { Conflict, createBrokerKeys, createLog, launchBroker, startService } from '@slipway/runtime';
-import { natsServer } from '@slipway/testbed';
+import { natsServer, until } from '@slipway/testbed';
 import { RenderService } from './render.service';
 import { renderer } from './renderer.module';
 
@@ -50,12 +49,6 @@ async function apply(cluster, generation, edit: (document) => unknown = () => un
 
 const mark = (cluster, to) => state.bucket(buckets.specs).modify(cluster, (head) => ({ ...head, state: to }));
 const entryOf = (cluster) => state.bucket(buckets.renders).get(cluster);
-
-async function until(check) {
-  for (const deadline = Date.now() + 50_000; !(await check()); await sleep(20)) {
-    if (Date.now() > deadline) throw new Error(`Gave up on ${check}`);
-  }
-}
 
 async function rendered(cluster, generation) {
   await until(async () => (await entryOf(cluster))?.value.generation === generation);

@@ -4,7 +4,6 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { request } from 'node:https';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
 import { afterAll, beforeAll } from '@jest/globals';
 import { createUser } from '@nats-io/jwt';
 import { blobStores, buckets, enrolmentToken, nodeInbox, nodeSubject, openEnvelope } from '@slipway/contracts';
@@ -13,6 +12,8 @@ import { createBrokerKeys, launchBroker, startService } from '@slipway/runtime';
 import { freePorts, natsServer } from '@slipway/testbed';
 import { connect, credsAuthenticator, jwtAuthenticator } from 'nats';
 import { defineSpecStore } from './spec-store';
+
+export { until } from '@slipway/testbed';
 
 const EXAMPLE = readFileSync('examples/minimal.yaml', 'utf8');
 
@@ -27,14 +28,6 @@ export function specOf(name) {
 }
 
 export const virtualIPOf = (name) => `192.0.2.${50 - names.indexOf(name)}`;
-
-export async function until(isDone) {
-  for (let tries = 0; tries < 1_500; tries++) {
-    if (await isDone()) return;
-    await delay(20);
-  }
-  throw new Error(`never happened: ${isDone}`);
-}
 
 /** spec-store on a real nats-server. The tests play the other services. */
 class Installation {

@@ -3,28 +3,19 @@ import { readFileSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, afterEach, beforeAll, beforeEach } from '@jest/globals';
 import { ClusterDocument } from '@slipway/cluster-model';
 import { buckets, documents, enrolmentToken, vcenterLogin } from '@slipway/contracts';
 import { createBrokerKeys, launchBroker, startService } from '@slipway/runtime';
-import { natsServer, prepareVcenter, startVcenter, startVcenterProxy } from '@slipway/testbed';
+import { natsServer, prepareVcenter, startVcenter, startVcenterProxy, until } from '@slipway/testbed';
 import { findByPath, readVm, Session } from '@slipway/vsphere';
 import { connect, credsAuthenticator } from 'nats';
 import { VsphereIsoModule } from './vsphere-iso.module';
 
+export { until };
+
 const LOGIN = { username: 'slipway@vsphere.local', password: 'p<a>&"ss' };
 const DIGEST = `sha256:${'0'.repeat(64)}`;
-
-export async function until(read, accept = Boolean) {
-  const deadline = Date.now() + 45_000;
-  for (;;) {
-    const value = await read();
-    if (accept(value)) return value;
-    if (Date.now() > deadline) throw new Error(`Still waiting, at ${JSON.stringify(value)}`);
-    await sleep(20);
-  }
-}
 
 /** A real broker, and a new simulator for each test. The test plays rollout; spec-store's two answers are canned. */
 export function useWorld() {

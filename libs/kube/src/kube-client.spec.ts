@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
 import { signCertificate } from '@slipway/pki';
-import { startApiServer } from '@slipway/testbed';
+import { startApiServer, until } from '@slipway/testbed';
 import fc from 'fast-check';
 import { InvalidName, KubeClient, KubeClients, refOf, UnknownKind, Unreachable } from './index';
 import { startRelay } from './relay.fixture';
@@ -24,10 +24,6 @@ async function throughRelays(count) {
   const client = clientOf(...relays.map(({ url }) => url));
   cleanUps.push(() => client.close(), ...relays.map(({ stop }) => stop));
   return { client, relays };
-}
-
-async function eventually(check) {
-  while (!(await check())) await new Promise((resolve) => setTimeout(resolve, 50));
 }
 
 beforeAll(async () => {
@@ -118,16 +114,14 @@ describe('objects', () => {
     const mouse = { apiVersion: 'example.test/v1', kind: 'Mouse', metadata: { name: 'm' }, spec: { from: 1, x: [{}] } };
     await expect(kube.apply(mouse, asTest)).rejects.toThrow(UnknownKind);
     await kube.apply(definition(true), asTest);
-    await eventually(() => kube.discover(mouse, call));
+    await until(() => kube.discover(mouse, call));
     expect((await kube.apply(mouse, asTest)).spec).toEqual(mouse.spec);
 
     await kube.apply(definition(false), asTest);
     let outcome;
-    await eventually(
-      async () => (outcome = await kube.get(refOf(mouse), call).catch((error) => error))?.kind !== 'Mouse',
-    );
+    await until(async () => (outcome = await kube.get(refOf(mouse), call).catch((error) => error))?.kind !== 'Mouse');
     expect(outcome).toBeInstanceOf(UnknownKind);
-    await eventually(async () => {
+    await until(async () => {
       kube.close();
       kube = clientOf(api.url);
       return (await kube.discover(mouse, { ...call, anyVersion: true }))?.apiVersion === 'example.test/v2';

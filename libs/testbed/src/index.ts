@@ -23,3 +23,4 @@ export { seaweedBinary } from './programs/seaweedfs';
 export { type S3Login, type S3Options, type S3Server, startS3 } from './s3/s3';
 export { type Scrape, scrape } from './prometheus';
 export { buildah, composeBinary } from './programs/containers';
+export { eventually, until } from './waiting';

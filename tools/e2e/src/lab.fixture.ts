@@ -1,9 +1,8 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
 import { afterAll } from '@jest/globals';
-import { run, tryRun } from '@slipway/testbed';
+import { eventually as repeat, run, tryRun } from '@slipway/testbed';
 import { parseAllDocuments, stringify } from 'yaml';
 
 export const LAB = '.build/lab/lab.js';
@@ -31,16 +30,8 @@ export async function etcdMembers(machine) {
   return members.map(({ name, isLearner = false }) => ({ name, learner: isLearner }));
 }
 
-/** Repeats a check that may throw until it passes, and throws its last error when time is up. */
-export async function eventually(check, withinMs = 120_000) {
-  for (const deadline = Date.now() + withinMs; ; await delay(500)) {
-    try {
-      return await check();
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-    }
-  }
-}
+/** At the pace of the lab, where each check starts a process. */
+export const eventually = (check, withinMs = 120_000) => repeat(check, { withinMs, everyMs: 500 });
 
 /** A cluster in the lab, driven as a user would drive it. */
 export class LabCluster {

@@ -3,9 +3,8 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { connect as connectPlain } from 'node:net';
 import { basename, join, resolve } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, it, jest } from '@jest/globals';
-import { composeBinary, freePorts, kubernetesBinaries, natsServer, run } from '@slipway/testbed';
+import { composeBinary, eventually, freePorts, kubernetesBinaries, natsServer, run } from '@slipway/testbed';
 import { connect, credsAuthenticator } from 'nats';
 import { parseAllDocuments } from 'yaml';
 import { CLI, MINIMAL, scratch, slipway } from '../cli.fixture';
@@ -22,15 +21,7 @@ async function setUp(data, ...args) {
   return data;
 }
 
-async function until(attempt) {
-  for (const deadline = Date.now() + 90_000; ; await delay(200)) {
-    try {
-      return await attempt();
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-    }
-  }
-}
+const atLast = (attempt) => eventually(attempt, { withinMs: 90_000, everyMs: 200 });
 
 // The vCenter login is never set, so nothing but loopback is dialled.
 describe('on hosts', () => {
@@ -46,7 +37,7 @@ describe('on hosts', () => {
     child.ended = once(child, 'exit');
   }
   const serve = (name) => start(name, process.execPath, [CLI, 'serve', name], settingsOf(data, name));
-  const says = (name, text) => until(() => expect(processes[name].log).toContain(text));
+  const says = (name, text) => atLast(() => expect(processes[name].log).toContain(text));
   const asAdmin = () => ({
     servers: ports.slice(0, 3).map((port) => `127.0.0.1:${port}`),
     tls: { caFile: join(data, 'ca.crt') },
@@ -106,7 +97,7 @@ describe('on hosts', () => {
     await manager.consumers.delete('KV_plans', 'vsphere-iso');
     const { status, stdout } = await slipway(['provision', '--data', data]);
     expect([status, stdout]).toEqual([0, 'Every bucket is there, on 3 servers.\n']);
-    await until(async () =>
+    await atLast(async () =>
       expect((await manager.consumers.info('KV_plans', 'vsphere-iso')).cluster.replicas).toHaveLength(2),
     );
   });
@@ -124,9 +115,9 @@ describe('on hosts', () => {
     await ask('apply', '-f', MINIMAL, '--skip-preflight', '--yes');
     const { leader } = (await manager.streams.info('KV_specs')).cluster;
     processes[leader].kill('SIGKILL');
-    await until(() => ask('pause', 'first'));
-    await until(() => ask('resume', 'first'));
-    await until(async () => expect(JSON.parse(await ask('get', 'machines', 'first', '-o', 'json'))).not.toEqual([]));
+    await atLast(() => ask('pause', 'first'));
+    await atLast(() => ask('resume', 'first'));
+    await atLast(async () => expect(JSON.parse(await ask('get', 'machines', 'first', '-o', 'json'))).not.toEqual([]));
     expect(['spec-store', 'renderer', 'rollout'].map((name) => processes[name].exitCode)).toEqual([null, null, null]);
   });
 

@@ -3,23 +3,13 @@ import { once } from 'node:events';
 import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { request } from 'node:https';
 import { join } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
 import { afterAll } from '@jest/globals';
 import { closeConnections, LASTING_STORES, openConnections } from '@slipway/runtime';
-import { natsServer } from '@slipway/testbed';
+import { natsServer, until } from '@slipway/testbed';
 import { CLI, isolated, scratch } from '../cli.fixture';
 
 const running = new Set<any>();
 afterAll(() => Promise.all([...running].map((child) => child.stop())));
-
-export async function until(isDone) {
-  for (let tries = 0; tries < 600; tries++) {
-    const result = await isDone();
-    if (result) return result;
-    await delay(100);
-  }
-  throw new Error(`never happened: ${isDone}`);
-}
 
 /** A directory that holds nothing but the nats-server to run on it. */
 export async function newDirectory() {

@@ -6,10 +6,10 @@ import { createUser } from '@nats-io/jwt';
 import { buckets, enrolmentToken, nodeInbox, openEnvelope, renewalText, rolloutCertificate } from '@slipway/contracts';
 import { createKeyPair } from '@slipway/pki';
 import { State } from '@slipway/runtime';
-import { freePorts } from '@slipway/testbed';
+import { freePorts, until } from '@slipway/testbed';
 import { connect, jwtAuthenticator } from 'nats';
 import { CLI, MINIMAL, scratch, slipway } from '../cli.fixture';
-import { callApi, connectedAs, natsSettings, newDirectory, read, serve, until } from './installations.fixture';
+import { callApi, connectedAs, natsSettings, newDirectory, read, serve } from './installations.fixture';
 
 // The built command and services. The vCenter login is never set, so nothing is dialled.
 jest.setTimeout(180_000);

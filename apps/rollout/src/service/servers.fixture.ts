@@ -4,7 +4,6 @@ import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
-import { setTimeout as delay } from 'node:timers/promises';
 import { connect as connectTls, createServer } from 'node:tls';
 import { afterAll, beforeAll } from '@jest/globals';
 import { createUser } from '@nats-io/jwt';
@@ -25,18 +24,10 @@ import { freePorts, natsServer, startApiServer } from '@slipway/testbed';
 import { connect, credsAuthenticator, jwtAuthenticator } from 'nats';
 import { RolloutModule } from './rollout.module';
 
+export { eventually } from '@slipway/testbed';
+
 const HOUR_MS = 3_600_000;
 const ROLLOUT_USER = { commonName: 'slipway:rollout', usages: ['client'] } as const;
-
-export async function eventually(check) {
-  for (const deadline = Date.now() + 45_000; ; await delay(25)) {
-    try {
-      return await check();
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-    }
-  }
-}
 
 /** rollout dials port 6443 of a machine's address, so the real API server is relayed there, on an address of loopback. */
 async function relay(api, authority) {
