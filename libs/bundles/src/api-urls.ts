@@ -1,12 +1,7 @@
-import { API_SERVER_PORT, apiEndpoint, type Cluster } from '@slipway/cluster-model';
+import { API_SERVER_PORT, endpointUrl } from '@slipway/cluster-model';
 import type { GroupContext } from './part';
 
 export const LOCAL_API_URL = `https://127.0.0.1:${API_SERVER_PORT}`;
-
-export function endpointUrl(cluster: Cluster): string {
-  const { host, port } = apiEndpoint(cluster);
-  return `https://${host}:${port}`;
-}
 
 export function runsApiServer({ group }: GroupContext): boolean {
   return group.spec.role !== 'Node';

@@ -5,3 +5,4 @@ export { clusterImages } from './cluster-images';
 export { OFFICIAL_IMAGES } from './official-images';
 export { renderCluster, type RenderResult } from './render-cluster';
 export * from './addons/job-delivery';
+export { CONTROL_PLANE_LABEL } from './addons/well-known';

@@ -2,6 +2,7 @@ export {
   API_SERVER_PORT,
   apiEndpoint,
   clusterDnsIP,
+  endpointUrl,
   kubernetesServiceIP,
   NODE_POD_PREFIX_LENGTH,
 } from './derived/addresses';

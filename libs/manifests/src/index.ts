@@ -20,6 +20,7 @@ export {
   apiGroupOf,
   groupKindOf,
   isKubernetesObject,
+  isRecord,
   type KubernetesObject,
   objectId,
   type ObjectMeta,

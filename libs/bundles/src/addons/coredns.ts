@@ -2,6 +2,7 @@ import { API_SERVER_PORT, clusterDnsIP, type ClusterDocument } from '@slipway/cl
 import { OFFICIAL_IMAGES } from '../official-images';
 import { type AddonSource, builtIn, clusterRole, clusterRoleBinding, systemObject } from './built-in';
 import { buildCorefile } from './corefile';
+import { CONTROL_PLANE_LABEL } from './well-known';
 
 const NAME = 'coredns';
 const ROLE = 'slipway:coredns';
@@ -88,7 +89,7 @@ function podSpec(image: string, virtualIP: string | undefined) {
     nodeSelector: { 'kubernetes.io/os': 'linux' },
     tolerations: [
       { key: 'CriticalAddonsOnly', operator: 'Exists' },
-      { key: 'node-role.kubernetes.io/control-plane', operator: 'Exists', effect: 'NoSchedule' },
+      { key: CONTROL_PLANE_LABEL, operator: 'Exists', effect: 'NoSchedule' },
     ],
     affinity: { podAntiAffinity: { preferredDuringSchedulingIgnoredDuringExecution: [apart] } },
     securityContext: { seccompProfile: { type: 'RuntimeDefault' } },

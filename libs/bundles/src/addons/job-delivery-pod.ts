@@ -1,4 +1,5 @@
 import { LOCAL_API_URL } from '../api-urls';
+import { ACCOUNT_DIRECTORY, CONTROL_PLANE_LABEL } from './well-known';
 
 export interface Step {
   readonly name: string;
@@ -19,10 +20,7 @@ interface JobPod {
   readonly placement: JobPlacement | undefined;
 }
 
-export const CONTROL_PLANE_LABEL = 'node-role.kubernetes.io/control-plane';
 export const FILES_DIRECTORY = '/etc/slipway';
-
-const ACCOUNT_DIRECTORY = '/var/run/secrets/kubernetes.io/serviceaccount';
 
 /** The add-on may be the CNI or the cloud provider that lifts these. An unreachable Node's taint is not among them. */
 const TOLERATED = [

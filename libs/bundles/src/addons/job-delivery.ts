@@ -14,7 +14,7 @@ import { clusterRoleBinding, SYSTEM_NAMESPACE } from './built-in';
 import { type ManifestFile, splitManifest } from './job-delivery-files';
 import { buildJobPod, FILES_DIRECTORY, type JobPlacement, KUBECONFIG, type Step } from './job-delivery-pod';
 
-export { CONTROL_PLANE_LABEL, type JobPlacement } from './job-delivery-pod';
+export type { JobPlacement } from './job-delivery-pod';
 
 /** On all that carries an add-on into the cluster, and never on the add-on's own objects. */
 export const JOB_LABELS = { addon: 'slipway.io/job-of', action: 'slipway.io/job-action' } as const;

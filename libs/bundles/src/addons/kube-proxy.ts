@@ -1,15 +1,14 @@
-import { type ClusterDocument, digestOf, kubernetesServiceIP, subnetsOf } from '@slipway/cluster-model';
+import { type ClusterDocument, digestOf, endpointUrl, kubernetesServiceIP, subnetsOf } from '@slipway/cluster-model';
 import { writeYaml } from '@slipway/manifests';
-import { endpointUrl } from '../api-urls';
 import { renderKubeconfig } from '../credentials';
 import { kubernetesImage } from '../official-images';
 import { featureGatesOf } from '../settings';
 import { type AddonSource, builtIn, clusterRoleBinding, systemObject } from './built-in';
+import { ACCOUNT_DIRECTORY } from './well-known';
 
 const NAME = 'kube-proxy';
 const LABELS = { 'k8s-app': NAME };
 const CONFIG_DIRECTORY = '/var/lib/kube-proxy';
-const ACCOUNT_DIRECTORY = '/var/run/secrets/kubernetes.io/serviceaccount';
 const HEALTH = { httpGet: { path: '/healthz', port: 10256 } };
 
 export function buildKubeProxy(document: ClusterDocument): AddonSource {

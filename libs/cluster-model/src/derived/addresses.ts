@@ -15,6 +15,11 @@ export function apiEndpoint(cluster: Cluster): { host: string; port: number } {
   return { host: address.host, port: address.port ?? API_SERVER_PORT };
 }
 
+export function endpointUrl(cluster: Cluster): string {
+  const { host, port } = apiEndpoint(cluster);
+  return `https://${host}:${port}`;
+}
+
 export function kubernetesServiceIP(cluster: Cluster): string {
   return formatIPv4(parseCidr(cluster.spec.serviceClusterIPRange).first + 1);
 }

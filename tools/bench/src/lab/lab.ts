@@ -22,7 +22,7 @@ export interface LabStatus {
   readonly logs: { readonly slipway: string; readonly supervisor: string };
 }
 
-export const labCommand = (...args: string[]) => [LAB, ...args];
+const labCommand = (...args: string[]) => [LAB, ...args];
 export const lab = async (...args: string[]) => (await run(process.execPath, labCommand(...args))).stdout;
 export const labStatus = async () => JSON.parse(await lab('status', '-o', 'json')) as LabStatus;
 

@@ -26,7 +26,7 @@ export interface Control {
 
 type Result<M extends keyof Control> = Awaited<ReturnType<Control[M]>>;
 
-export class NotRunning extends Error {
+class NotRunning extends Error {
   constructor() {
     super('No lab is running. Start one with: npm run -s lab -- up');
   }

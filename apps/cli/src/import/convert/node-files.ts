@@ -7,7 +7,7 @@ import { copyMap, copyText } from './copy';
 import { fileName } from './names';
 import { rolesOf } from './roles';
 
-export function pathOfAsset(asset: Field): string {
+function pathOfAsset(asset: Field): string {
   const path = asset.at('path')?.text ?? `/srv/kubernetes/assets/${asset.at('name')?.text ?? ''}`;
   return withoutLogins(path).replace(/\/(?:\.?\/)+/g, '/');
 }

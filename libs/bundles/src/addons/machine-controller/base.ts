@@ -4,11 +4,11 @@ import {
   type MachineControllerSettings,
   vcenterAuthority,
 } from '@slipway/cluster-model';
+import { CONTROL_PLANE_LABEL } from '../well-known';
 import { CONFINED, type Deployment, literal } from './deployment';
 import { LABELS, NAME, ownObject } from './names';
 
 const PORT = 8085;
-const CONTROL_PLANE = 'node-role.kubernetes.io/control-plane';
 
 /** The Deployment before any modifier. It reaches the API server with its service account. */
 export function buildBaseDeployment({ cluster }: ClusterDocument, settings: MachineControllerSettings): Deployment {
@@ -37,11 +37,11 @@ export function buildBaseDeployment({ cluster }: ClusterDocument, settings: Mach
     securityContext: CONFINED,
   };
   // It drains the nodes that it made, so it should not live on one.
-  const preference = { matchExpressions: [{ key: CONTROL_PLANE, operator: 'Exists' }] };
+  const preference = { matchExpressions: [{ key: CONTROL_PLANE_LABEL, operator: 'Exists' }] };
   const pod = {
     serviceAccountName: NAME,
     nodeSelector: { 'kubernetes.io/os': 'linux' },
-    tolerations: [{ key: CONTROL_PLANE, operator: 'Exists', effect: 'NoSchedule' }],
+    tolerations: [{ key: CONTROL_PLANE_LABEL, operator: 'Exists', effect: 'NoSchedule' }],
     affinity: { nodeAffinity: { preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 100, preference }] } },
     securityContext: { seccompProfile: { type: 'RuntimeDefault' } },
     containers: [container],

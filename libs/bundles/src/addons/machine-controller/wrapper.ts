@@ -1,10 +1,10 @@
+import { ACCOUNT_DIRECTORY } from '../well-known';
 import { compose, type Container, editContainer, literal, type Modifier, type Probe, withMount } from './deployment';
 import { RUNTIME_MOUNT, TERMINATION_LOG, withRuntime, WRAPPER_COMMAND } from './runtime';
 
 /** Less than a built-in add-on's timeout, so that the wrapper's own message is there when that is reported. */
 export const GIVE_UP_SECONDS = 240;
 
-const ACCOUNT_DIRECTORY = '/var/run/secrets/kubernetes.io/serviceaccount';
 /** What a command gets to start in once it has been let go, if it has no startup probe of its own. */
 const START = { periodSeconds: 2, failureThreshold: 30 };
 const KUBERNETES_DEFAULTS = { periodSeconds: 10, failureThreshold: 3 };
