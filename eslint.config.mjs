@@ -1,5 +1,6 @@
 import js from '@eslint/js';
 import nx from '@nx/eslint-plugin';
+import reactHooks from 'eslint-plugin-react-hooks';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
@@ -35,7 +36,7 @@ export default typescript.config(
   js.configs.recommended,
   { languageOptions: { globals: globals.node }, plugins: { '@nx': nx } },
   {
-    files: ['**/*.ts'],
+    files: ['**/*.ts', '**/*.tsx'],
     ignores: TESTS,
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { project: 'tsconfig.source.json', tsconfigRootDir: import.meta.dirname } },
@@ -46,12 +47,40 @@ export default typescript.config(
           onlyDependOnLibsWithTags: tags(uses),
         })),
         { sourceTag: 'type:app', onlyDependOnLibsWithTags: tags(PRODUCT_LIBRARIES) },
+        { sourceTag: 'app:console', onlyDependOnLibsWithTags: tags(['contracts', 'presentation']) },
         { sourceTag: 'type:tool', onlyDependOnLibsWithTags: ['type:lib'] },
       ]),
       '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
       '@typescript-eslint/no-extraneous-class': ['error', { allowWithDecorator: true }],
       '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true, argsIgnorePattern: '^_' }],
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true, allowBoolean: true }],
+    },
+  },
+  {
+    files: ['apps/console/**/*.{ts,tsx}'],
+    ignores: TESTS,
+    extends: [reactHooks.configs.flat.recommended],
+    languageOptions: { parserOptions: { project: 'apps/console/tsconfig.json' } },
+    rules: {
+      'no-restricted-globals': ['error', 'process', 'Buffer'],
+      'no-restricted-syntax': [
+        'error',
+        { selector: '[name=/^(dangerouslySetInnerHTML|innerHTML)$/]', message: 'Text is never markup.' },
+      ],
+    },
+  },
+  {
+    files: ['apps/console/**/*.{ts,tsx}', 'libs/presentation/**/*.ts'],
+    ignores: TESTS,
+    rules: {
+      '@typescript-eslint/no-restricted-imports': [
+        'error',
+        {
+          patterns: [
+            { regex: '^(node:|@slipway/contracts$)', allowTypeImports: true, message: 'A browser cannot load this.' },
+          ],
+        },
+      ],
     },
   },
   {

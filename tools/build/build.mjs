@@ -6,6 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { transform } from '@swc/core';
 import { build } from 'esbuild';
 import { buildBin, buildCompiledValidate } from './compiled-validate.mjs';
+import { buildConsole } from './console.mjs';
 import { embeddedPrograms } from './embedded-programs.mjs';
 import { pureLibraries } from './pure-libraries.mjs';
 import { swcOptions } from './swc-options.mjs';
@@ -71,6 +72,7 @@ const targets = {
         build({ ...split, entryPoints: { slipway: 'apps/cli/src/start.ts' } }),
         buildCompiledValidate(shared, outdir),
         buildBin(shared, outdir),
+        buildConsole(root, join(outdir, 'console')),
         // Not split: chunks may load before reflect-metadata, which Nest needs first.
         build({
           ...shared,

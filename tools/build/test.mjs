@@ -16,7 +16,7 @@ install();
 build('product');
 const lab = build('lab');
 // Downloads are done here, so that no test's deadline has to cover them.
-if (canRunLab && !passes([lab, 'prepare'])) process.exit(1);
+if (canRunLab && !passes([lab, 'prepare', '--browser'])) process.exit(1);
 
 const isLong = process.argv[2] === 'long';
 if (isLong) process.env.SLIPWAY_HISTORIES ??= '2000';

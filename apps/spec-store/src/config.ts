@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import { Keyring, type Settings } from '@slipway/runtime';
 import * as z from 'zod';
 import type { RequestLimit } from './access/token-bucket';
@@ -18,6 +19,7 @@ const Environment = z.object({
   SLIPWAY_KEY_COPY_DIR: path,
   SLIPWAY_AGENTS_SEED_FILE: path,
   SLIPWAY_AGENT_FILE: path,
+  SLIPWAY_CONSOLE_DIR: path.default(fileURLToPath(new URL('console', import.meta.url))),
   SLIPWAY_ADMIN_TOKEN_FILE: path,
   SLIPWAY_ENROLMENT_SECONDS: seconds.default(1_800),
   SLIPWAY_AGENT_IDENTITY_SECONDS: seconds.default(7 * 86_400),
@@ -36,6 +38,7 @@ export class Config {
   readonly keyCopyDirectory: string;
   readonly agentsSeed: string;
   readonly agentFile: string;
+  readonly consoleDirectory: string;
   readonly adminTokenFile: string;
   readonly enrolmentLifetimeMs: number;
   readonly agentIdentityLifetimeMs: number;
@@ -54,6 +57,7 @@ export class Config {
     this.keyCopyDirectory = env.SLIPWAY_KEY_COPY_DIR;
     this.agentsSeed = readText(env.SLIPWAY_AGENTS_SEED_FILE).trim();
     this.agentFile = env.SLIPWAY_AGENT_FILE;
+    this.consoleDirectory = env.SLIPWAY_CONSOLE_DIR;
     this.adminTokenFile = env.SLIPWAY_ADMIN_TOKEN_FILE;
     this.enrolmentLifetimeMs = env.SLIPWAY_ENROLMENT_SECONDS * 1_000;
     this.agentIdentityLifetimeMs = env.SLIPWAY_AGENT_IDENTITY_SECONDS * 1_000;

@@ -29,6 +29,7 @@ import { Rechecks } from './clusters/rechecks';
 import { Revisions } from './clusters/revisions';
 import { StatusFeed } from './clusters/status-feed';
 import { Config } from './config';
+import { serveConsole } from './console/serve-console';
 import { ErrorFilter } from './http/error.filter';
 import { ClusterMetrics } from './metrics/cluster-metrics';
 import { observeRequests } from './metrics/observe-requests';
@@ -93,7 +94,7 @@ import { SpecWork } from './work/spec-work';
 class SpecStoreModule {}
 
 async function launch({ root, options, strategy, settings }: Launch, threadProgram?: URL): Promise<Application> {
-  const { listen, tls } = new Config(settings);
+  const { listen, tls, consoleDirectory } = new Config(settings);
   // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- Nest declares its options as a class.
   const application = await NestFactory.create<NestExpressApplication>(root, new ExpressAdapter(), {
     ...options,
@@ -104,6 +105,7 @@ async function launch({ root, options, strategy, settings }: Launch, threadProgr
   });
   application.disable('x-powered-by').disable('etag');
   application.use(observeRequests(application.get(Metrics)));
+  application.use(serveConsole(consoleDirectory));
 
   // First, so that a replica with the wrong key changes nothing.
   await application.get(Vault).checkMasterKey();

@@ -1,5 +1,12 @@
 import { join } from 'node:path';
-import { hostTool, kubernetesBinaries, natsServer, prepareVcenter, seaweedBinary } from '@slipway/testbed';
+import {
+  chromiumBinary,
+  hostTool,
+  kubernetesBinaries,
+  natsServer,
+  prepareVcenter,
+  seaweedBinary,
+} from '@slipway/testbed';
 import { type MirroredFile, mirroredFiles } from './mirrors/files';
 import { registryContent } from './mirrors/registry-content';
 import { say } from './report';
@@ -28,6 +35,8 @@ export async function prepareAssets(): Promise<Assets> {
   ]);
   return { templates, files, registryContent: content, programs };
 }
+
+export const prepareBrowser = () => announced('Chromium', chromiumBinary());
 
 async function preparePrograms(): Promise<Assets['programs']> {
   const [ip, nspawn, registry, nats, kubernetes] = await Promise.all([

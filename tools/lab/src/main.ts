@@ -105,8 +105,10 @@ program
 program
   .command('prepare')
   .description('download and build all that `up` needs')
-  .action(async () => {
+  .option('--browser', "also Chromium, for the console's tests")
+  .action(async (options: { browser?: boolean }) => {
     await (await import('./assets')).prepareAssets();
+    if (options.browser) await (await import('./assets')).prepareBrowser();
   });
 
 program

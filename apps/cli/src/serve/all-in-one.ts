@@ -82,6 +82,7 @@ function announce(installation: Installation, layout: Layout): void {
   const lines = [
     `Slipway is serving at ${url}`,
     `Log in with: slipway login ${url} --ca-file ${layout.ca} --token-file ${layout.adminToken}`,
+    `The console is at ${url}/ and takes the same token.`,
     ...(installation.advertise ? [] : ['It listens on loopback only. Give --advertise HOST so that VMs can reach it.']),
   ];
   process.stdout.write(`${lines.join('\n')}\n`);

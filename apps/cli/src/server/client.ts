@@ -8,7 +8,6 @@ import {
   ClusterStatus,
   ClusterSummary,
   type CredentialsRequest,
-  entityTagOf,
   FleetEvent,
   HistoryEntry,
   LogEvent,
@@ -25,7 +24,7 @@ import {
   TimelineUpdate,
   WatchEvent,
 } from '@slipway/contracts';
-import { parseJson, splitLines } from '@slipway/presentation';
+import { onlyFrom, parseJson, splitLines } from '@slipway/presentation';
 import * as z from 'zod';
 import { Failure } from '../failure';
 import { currentLogin } from './current-login';
@@ -171,11 +170,6 @@ export class Client {
     if (!parsed.success) throw misunderstood(this.server);
     return parsed.data;
   }
-}
-
-/** Has the server refuse unless the cluster is still as the plan found it. */
-function onlyFrom(base: PlanBase | null): Record<string, string> {
-  return base ? { 'if-match': entityTagOf(base) } : { 'if-none-match': '*' };
 }
 
 function machinePath(name: string, machine: string): string {

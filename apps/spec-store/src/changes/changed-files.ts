@@ -2,8 +2,8 @@ import { isUtf8 } from 'node:buffer';
 import { buildBundle } from '@slipway/bundles';
 import { type Bundle, type BundleFile, type ClusterDocument, digestOf, fileAssetsOf } from '@slipway/cluster-model';
 import type { ChangedFile } from '@slipway/contracts';
+import { diffTexts, type Contents } from '@slipway/presentation';
 import { maskSettings } from './mask-settings';
-import { type Contents, diffTexts } from './text-diff';
 import { holdsSecretManifest } from './withheld';
 
 export interface RenderedSpec {

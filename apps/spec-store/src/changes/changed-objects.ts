@@ -9,8 +9,8 @@ import {
   RECONCILE,
   writeYaml,
 } from '@slipway/manifests';
+import { diffTexts, type Contents } from '@slipway/presentation';
 import { maskObject } from './mask-object';
-import { type Contents, diffTexts } from './text-diff';
 
 export type AddonObjects = readonly Pick<Addon, 'name' | 'objects'>[];
 

@@ -10,6 +10,8 @@ import { runAttached } from './attached';
 
 export const SLIPWAY_FILES = { ca: join(paths.data, 'ca.crt'), token: join(paths.data, 'admin.token') };
 
+export const SHOW_TOKEN = 'npm run -s lab -- run printenv SLIPWAY_TOKEN';
+
 /** How to run a command in the lab's network. It joins the lab's cgroup too, so that `down` finds what it leaves running. */
 export async function insideLab(command: readonly string[]) {
   await ask('status');

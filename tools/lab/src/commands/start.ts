@@ -4,9 +4,10 @@ import { run } from '@slipway/testbed';
 import { checkPlatform } from '../host/requirements';
 import { CHECKOUT, SPECS } from '../layout';
 import { say } from '../report';
+import { ask } from '../supervisor/control';
 import { runAttached } from './attached';
 import { SMALL_KUBECONFIG, up } from './lifecycle';
-import { insideLab, runInLab } from './run';
+import { insideLab, runInLab, SHOW_TOKEN } from './run';
 
 const shown = (path: string) => relative(CHECKOUT, path);
 
@@ -17,6 +18,9 @@ export async function start(): Promise<number> {
   if (problem) return renderOffline(problem);
 
   await up({ services: true });
+  const { consoleUrl } = await ask('status');
+  const invitation = consoleUrl && `The console is at ${consoleUrl}\nSign in with the token from: ${SHOW_TOKEN}\n`;
+  if (invitation) say(invitation);
   const [spec, kubeconfig] = [shown(join(SPECS, 'small.yaml')), shown(join(SPECS, SMALL_KUBECONFIG))];
   const applied = await runInLab(['slipway', 'apply', '-f', spec, '--wait']);
   if (applied !== 0) {
@@ -27,6 +31,7 @@ export async function start(): Promise<number> {
   await writeFile(kubeconfig, (await run(argv[0], argv.slice(1), { env })).stdout, { mode: 0o600 });
   const listed = await runInLab(['kubectl', '--kubeconfig', kubeconfig, 'get', 'nodes', '-o', 'wide']);
   console.log(`
+${invitation ?? ''}
 The lab keeps running in the background. To go on:
   npm run -s lab -- run kubectl --kubeconfig ${kubeconfig} get pods -A
   npm run -s lab -- run slipway get machines small

@@ -4,10 +4,10 @@ import { CIDR, FILES_URL, FREE_RANGE, LAB_IP, REGISTRY, S3_BUCKET, S3_URL, SLIPW
 import { readRecord } from '../record';
 import { ask } from '../supervisor/control';
 import { launcherPid } from '../supervisor/launch';
-import { SLIPWAY_FILES } from './run';
+import { SHOW_TOKEN, SLIPWAY_FILES } from './run';
 
 export async function printStatus(json: boolean): Promise<void> {
-  const { vcenter, servicesRunning, guests } = await ask('status');
+  const { vcenter, servicesRunning, consoleUrl, guests } = await ask('status');
   const { logins, cgroups, assets, backups } = await readRecord();
   const { datastoreDir, ...server } = vcenter;
   const status = {
@@ -22,6 +22,7 @@ export async function printStatus(json: boolean): Promise<void> {
       caFile: SLIPWAY_FILES.ca,
       tokenFile: SLIPWAY_FILES.token,
     },
+    console: consoleUrl && { url: consoleUrl, signIn: `paste the token from: ${SHOW_TOKEN}` },
     vcenter: { ...server, ...logins.vcenter, templates: Object.keys(assets.templates) },
     datastoreDir,
     registry: { host: REGISTRY, caFile: tlsFiles.ca, ...logins.registry },

@@ -9,6 +9,8 @@ import { messageOf } from '../report';
 export interface SupervisorStatus {
   readonly vcenter: Pick<Vcenter, 'url' | 'thumbprint' | 'certificate' | 'datastoreDir'>;
   readonly servicesRunning: boolean;
+  /** On the host's loopback. Absent in a lab that an older build started. */
+  readonly consoleUrl?: string;
   readonly guests: readonly GuestStatus[];
 }
 

@@ -7,6 +7,7 @@ import { inCgroups } from '../host/cgroups';
 import { SCOPE_DEVICE_POLICY } from '../host/devices';
 import { BUNDLE, logs, paths } from '../layout';
 import { waitFor } from '../wait';
+import { openConsolePort } from './console-port';
 import { statusIfRunning, type SupervisorStatus } from './control';
 
 /**
@@ -47,7 +48,9 @@ export async function launchSupervisor(cgroups: CgroupLayout): Promise<Superviso
     SLIPWAY_LAB_PARENT: join(paths.tmp, '../..'),
     SLIPWAY_LAB_SUPERVISOR: '1',
   };
-  const child = spawn(command, args, { cwd: '/', env, detached: true, stdio: ['ignore', output, output] });
+  const consolePort = await openConsolePort();
+  const child = spawn(command, args, { cwd: '/', env, detached: true, stdio: ['ignore', output, output, 'ipc'] });
+  child.send('console', consolePort, () => consolePort.close());
   closeSync(output);
   let failure: string | undefined;
   child.once('error', (error) => (failure = error.message));
@@ -57,7 +60,7 @@ export async function launchSupervisor(cgroups: CgroupLayout): Promise<Superviso
   return waitFor('the lab to start', 120_000, () => {
     if (failure !== undefined) throw new Error(`The lab did not start:\n${failure}`);
     return statusIfRunning();
-  });
+  }).finally(() => child.channel?.unref());
 }
 
 /** A process in the lab's network namespace. Killing it ends the lab. */

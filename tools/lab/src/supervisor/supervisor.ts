@@ -7,6 +7,7 @@ import type { Cause } from '../guests/transitions';
 import { logs, tlsFiles } from '../layout';
 import { BRIDGE, FILES_PORT, LAB_IP, S3_BUCKET, S3_PORT, VCENTER } from '../network';
 import { type LabRecord, readRecord } from '../record';
+import { forwardConsolePort } from './console-port';
 import { serveControl } from './control';
 import { startDns } from './dns';
 import { serveFiles } from './file-server';
@@ -17,6 +18,7 @@ import { Services } from './services';
 /** Runs the lab until it is killed. `launchSupervisor` starts it, in namespaces of its own. */
 export async function supervise(): Promise<void> {
   if (process.ppid !== 1 || process.env.SLIPWAY_LAB_SUPERVISOR !== '1') throw new Error('Only `up` may run this.');
+  const consoleUrl = await forwardConsolePort();
   const lab = await readRecord();
   // The guests' named network namespaces then stay out of the host's /run, and nspawn cannot find the host's systemd.
   await run('mount', ['-t', 'tmpfs', '-o', 'mode=755', 'tmpfs', '/run']);
@@ -47,6 +49,7 @@ export async function supervise(): Promise<void> {
       Promise.resolve({
         vcenter: { url, thumbprint, certificate, datastoreDir },
         servicesRunning: services.running,
+        consoleUrl,
         guests: [...guests.values()].map((guest) => guest.status),
       }),
     vms: () => vcenter.listVms(),

@@ -17,8 +17,10 @@ export function diffTexts(before: string, after: string): Contents {
     ])
     .join('\n');
   if (diff !== undefined && diff.length <= LONGEST_DIFF) return diff === '' ? {} : { diff };
-  return { note: `too large to show: ${Buffer.byteLength(before)} to ${Buffer.byteLength(after)} bytes` };
+  return { note: `too large to show: ${bytesIn(before)} to ${bytesIn(after)} bytes` };
 }
 
 /** An empty range names the line before it. */
 const span = (start: number, lines: number) => `${lines === 0 ? start - 1 : start},${lines}`;
+
+const bytesIn = (text: string) => new TextEncoder().encode(text).length;
