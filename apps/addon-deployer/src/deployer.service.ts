@@ -3,7 +3,16 @@ import { type Addon, digestOf } from '@slipway/cluster-model';
 import { type AddonAdmission, addonCertificate, addonSecretValues, buckets, documents } from '@slipway/contracts';
 import type { addonDryRun, ReplyOf, RequestOf } from '@slipway/contracts';
 import { type KubeClient, KubeClients } from '@slipway/kube';
-import { Log, Messenger, type PassResult, type Reconciler, Reconcilers, Settings, State } from '@slipway/runtime';
+import {
+  EventLog,
+  Log,
+  Messenger,
+  type PassResult,
+  type Reconciler,
+  Reconcilers,
+  Settings,
+  State,
+} from '@slipway/runtime';
 import { z } from 'zod';
 import { readAdmission, Superseded, watchAdmission } from './deployment/admission';
 import { deploySet } from './deployment/deploy-set';
@@ -22,6 +31,7 @@ export class DeployerService implements OnModuleDestroy {
   private readonly clients: KubeClients;
   private readonly reconciler: Reconciler;
   private readonly driftEveryMs: number;
+  private readonly timeline: EventLog;
   /** Most writes to a plan leave its admission alone, and need no call to the cluster. */
   private readonly settled = new Map<string, { readonly recordVersion: number; readonly checkAgainAt: number }>();
 
@@ -33,6 +43,7 @@ export class DeployerService implements OnModuleDestroy {
     settings: Settings,
   ) {
     this.driftEveryMs = settings.read(DeployerSettings).SLIPWAY_ADDON_DRIFT_SECONDS * 1000;
+    this.timeline = new EventLog(state.bucket(buckets.addonEvents), log);
     this.clients = new KubeClients((publicKey, cluster) => messenger.request(addonCertificate, { cluster, publicKey }));
     this.reconciler = reconcilers.create({
       name: 'addons',
@@ -95,8 +106,12 @@ export class DeployerService implements OnModuleDestroy {
     const confirmAdmission = await watchAdmission(this.state, cluster, admission, scope);
     const { addons } = await this.state.readDocument(documents.addonSet, cluster, admission.set);
     // Every object is in an inventory before it is applied, so that a crash leaves none that we do not know of.
-    const opened = await records.save(cluster, openRecord(admission, addons, stored?.value), stored);
-    const ledger = new Ledger(records, opened, this.log, scope);
+    const opened = await records.save(
+      cluster,
+      openRecord(admission, addons, stored?.value, new Date().toISOString()),
+      stored,
+    );
+    const ledger = new Ledger(records, opened, this.timeline, this.log, scope);
     const kube = this.clientFor(cluster, admission, addons);
     try {
       const target = { kube, nodes: admission.nodes, confirmAdmission };

@@ -7,11 +7,14 @@ import { Credentials } from './credentials/credentials';
 import { Renewal } from './credentials/renewal';
 import { EtcdWatch } from './etcd/etcd-watch';
 import type { Host } from './host/host';
+import { Distress } from './link/distress';
 import { Identity } from './link/identity';
 import { Link } from './link/link';
+import { answerQuestions } from './logs/answer-questions';
 import type { Loop } from './loop/loop';
 import { ApiServerWatch } from './report/api-server-watch';
 import { Reporter } from './report/reporter';
+import { StaticPodWatch } from './report/static-pod-watch';
 import { Status } from './report/status';
 import { Orders } from './state/orders';
 import { Progress } from './state/progress';
@@ -22,8 +25,9 @@ export class Agent implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly loops: readonly Loop[];
 
   constructor(private readonly host: Host) {
-    const identity = new Identity(host);
-    const link = new Link(host, identity);
+    const distress = new Distress(host);
+    const identity = new Identity(host, distress);
+    const link = new Link(host, identity, distress);
     const orders = new Orders(host, link);
     const progress = new Progress(host);
     const credentials = new Credentials(host, link);
@@ -37,12 +41,14 @@ export class Agent implements OnApplicationBootstrap, OnModuleDestroy {
     const backups = new Backups(host, link, orders, credentials, status);
     const restorer = new Restorer(host, link, orders, progress, status);
     const early = new EarlyPuller(host, orders, progress, status);
+    const pods = new StaticPodWatch(host, orders, status);
+    answerQuestions(host, link, orders);
     restorer.fetched.add(applier.nudge);
     link.connected.add(renewal.loop.nudge);
     renewal.renewed.add(applier.nudge);
     renewal.renewed.add(reporter.loop.nudge);
     etcd.changed.add(applier.nudge);
-    this.loops = [identity, link, reporter, applier, renewal, etcd, apiServer, backups, restorer, early].map(
+    this.loops = [identity, link, reporter, applier, renewal, etcd, apiServer, backups, restorer, early, pods].map(
       ({ loop }) => loop,
     );
   }

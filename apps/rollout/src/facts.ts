@@ -1,6 +1,7 @@
 import type { ClusterDocument } from '@slipway/cluster-model';
 import type {
   AddonsRecord,
+  Distress,
   Enrolment,
   Head,
   Placement,
@@ -24,6 +25,7 @@ export interface Records {
   readonly enrolments: ReadonlyMap<string, Enrolment>;
   readonly reports: ReadonlyMap<string, StoredReport>;
   readonly addons: AddonsRecord | undefined;
+  readonly distress?: Distress | undefined;
 }
 
 /** All that a decision may depend on. */

@@ -16,6 +16,7 @@ export type RefusalCode =
   | 'BackupUnfit'
   | 'BackupFormatNewer'
   | 'BackupStoreUnreachable'
+  | 'AgentUnreachable'
   | 'StateDamaged';
 
 export const refusal = (code: RefusalCode, message: string, fix: string) => new Refusal({ code, message, fix });

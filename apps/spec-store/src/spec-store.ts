@@ -9,6 +9,7 @@ import { ApiTokens } from './access/api-tokens';
 import { TokenChanges } from './access/token-changes';
 import { AddressLedger } from './addresses/address-ledger';
 import { AgentProgram } from './agents/agent-program';
+import { DistressCalls } from './agents/distress-calls';
 import { EnrolmentController } from './agents/enrolment.controller';
 import { Enrolments } from './agents/enrolments';
 import { NodeController } from './agents/node.controller';
@@ -31,6 +32,7 @@ import { StatusFeed } from './clusters/status-feed';
 import { Config } from './config';
 import { serveConsole } from './console/serve-console';
 import { ErrorFilter } from './http/error.filter';
+import { INSPECTION } from './inspection/inspection.controller';
 import { ClusterMetrics } from './metrics/cluster-metrics';
 import { observeRequests } from './metrics/observe-requests';
 import { PREFLIGHT } from './preflight/preflight.controller';
@@ -55,6 +57,7 @@ import { SpecWork } from './work/spec-work';
     SecretsController,
     ServicesController,
     ...BACKUPS.controllers,
+    ...INSPECTION.controllers,
     ...PREFLIGHT.controllers,
   ],
   providers: [
@@ -73,6 +76,7 @@ import { SpecWork } from './work/spec-work';
     ClusterMetrics,
     ClusterRecords,
     Deletion,
+    DistressCalls,
     Enrolments,
     History,
     KeyKeeper,
@@ -88,6 +92,7 @@ import { SpecWork } from './work/spec-work';
     TokenChanges,
     Vault,
     ...BACKUPS.providers,
+    ...INSPECTION.providers,
     ...PREFLIGHT.providers,
   ],
 })

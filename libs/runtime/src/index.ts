@@ -29,6 +29,7 @@ export {
 export { Blobs } from './state/blobs';
 export { Bucket, type Entry } from './state/bucket';
 export { Conflict } from './state/conflict';
+export { EventLog } from './state/event-log';
 export { describeHold, liftHold, placeHold, readHold } from './state/hold';
 export { Mirror } from './state/mirror';
 export type { Presence } from './state/presence';

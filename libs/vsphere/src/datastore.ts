@@ -36,6 +36,7 @@ export async function uploadFile(
     // 401 also stands for a missing privilege. Logging in again for that would leave a live session behind each time.
     if (status === 401) await session.probe(cookie, signal);
     if (status === 401 || status === 403) throw new VimFault('NoPermission', operation, `HTTP ${status}`);
+    if (status === 507) throw new VimFault('NoDiskSpace', operation, `HTTP ${status}`);
     throw new TransportError(`${operation} failed with HTTP ${status}`, status);
   }, signal);
 }

@@ -18,5 +18,6 @@ export * from './vm/device-changes';
 export * from './vm/devices';
 export * from './vm/operations';
 export { answerQuestion } from './vm/question';
+export { readGuest } from './vm/read-guest';
 export * from './vm/read-vm';
 export { unlessAborted } from './unless-aborted';

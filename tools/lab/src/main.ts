@@ -69,6 +69,12 @@ program
   });
 
 program
+  .command('fill-datastore')
+  .description('make the simulator refuse clones for lack of space')
+  .option('--undo', 'give it room again')
+  .action((options: { undo?: boolean }) => ask('setDatastore', options.undo ? 'room' : 'full'));
+
+program
   .command('vms')
   .description("list the simulator's VMs, without templates")
   .addOption(output())

@@ -1,10 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { Refusal, type Trouble } from '@slipway/contracts';
-import { ApiError, hasStatus, InvalidName, type KubeClient } from '@slipway/kube';
+import { ApiError, hasStatus, InvalidName, type KubeClient, UnknownKind } from '@slipway/kube';
 import type { Progress } from '../delivery/delivery';
 import { type Blocker, ObjectFailed } from '../readiness/await-ready';
 import { readPodReasons } from '../readiness/pod-reasons';
 import { withScope } from '../scope';
+import { suspect } from './suspect';
 
 interface Attempt {
   readonly name: string;
@@ -12,6 +13,8 @@ interface Attempt {
   readonly kube: KubeClient;
   readonly signal: AbortSignal;
   readonly report: (detail: string) => void;
+  /** Told from time to time what a long wait points to. */
+  readonly warn: (suspicion: Trouble | undefined) => void;
 }
 
 type Result<T> =
@@ -19,6 +22,7 @@ type Result<T> =
   | { readonly ok: false; readonly trouble: Trouble; readonly timedOut: boolean };
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const SUSPECT_EVERY_MS = 10_000;
 const pauseMs = (tries: number) => Math.min(2_000, 50 * 1.3 ** tries);
 
 /**
@@ -30,6 +34,8 @@ function isFinal(error: unknown): boolean {
   return error instanceof ObjectFailed || error instanceof InvalidName || error instanceof Refusal;
 }
 
+const isRefusal = (error: unknown) => error instanceof UnknownKind || hasStatus(error, 403, 404, 500);
+
 const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 
 /** Refusals can quote a whole object, and the record must fit in one message. */
@@ -38,24 +44,33 @@ const sentence = (text: string) => `${clip(text).replace(/[.\s]+$/, '')}.`;
 
 /** Repeats the work until it is done, is refused for good, or has used its time. Throws only when the signal aborts. */
 export async function attempt<T>(given: Attempt, work: (progress: Progress) => Promise<T>): Promise<Result<T>> {
-  const { name, timeoutMs, kube, signal, report } = given;
+  const { name, timeoutMs, kube, signal, report, warn } = given;
   const expired = new Error('the add-on has used its time');
-  const last: { blocker?: Blocker } = {};
-  const waitingFor = (blocker: Blocker) => {
-    last.blocker = blocker;
+  const last: { blocker?: Blocker; isRefused?: boolean } = {};
+  const waitingFor = (blocker: Blocker, isRefused = false) => {
+    Object.assign(last, { blocker, isRefused });
     report(clip(blocker.detail));
+  };
+  const keepSuspecting = async (waiting: AbortSignal) => {
+    for (;;) {
+      await delay(SUSPECT_EVERY_MS, undefined, { signal: waiting });
+      const { blocker, isRefused = false } = last;
+      if (blocker) warn(suspect(sentence(await explain(blocker, kube, waiting)), isRefused));
+    }
   };
 
   try {
     const value = await withScope(signal, async (scope) => {
       const timer = setTimeout(() => scope.abort(expired), Math.min(timeoutMs, LONGEST_TIMER_MS));
       scope.signal.addEventListener('abort', () => clearTimeout(timer));
+      // It ends only with the scope.
+      keepSuspecting(scope.signal).catch(() => undefined);
       for (let tries = 0; ; tries++) {
         try {
           return await work({ signal: scope.signal, waitingFor });
         } catch (error) {
           if (scope.signal.aborted || isFinal(error)) throw error;
-          waitingFor({ detail: messageOf(error) });
+          waitingFor({ detail: messageOf(error) }, isRefusal(error));
           await delay(pauseMs(tries), undefined, { signal: scope.signal });
         }
       }

@@ -139,6 +139,9 @@ async function untilDone<T>(
     if (!trouble && detail !== ledger.stateOf(name).detail)
       ledger.update(name, { state: state === 'Removing' ? state : 'Applying', detail });
   };
+  const warn = (suspicion: Trouble | undefined) => {
+    if (!ledger.stateOf(name).trouble) ledger.update(name, { suspicion });
+  };
   const inventory = {
     read: () => ledger.stateOf(name).inventory,
     write: (entries: readonly InventoryEntry[]) => ledger.update(name, { inventory: [...entries] }),
@@ -146,7 +149,7 @@ async function untilDone<T>(
   const note = (message: string) => ledger.note(name, message);
 
   for (let failures = 0; ; failures++) {
-    const result = await attempt({ name, timeoutMs, kube: target.kube, report, signal }, async (progress) => {
+    const result = await attempt({ name, timeoutMs, kube: target.kube, report, warn, signal }, async (progress) => {
       await withdrawOldDeletes();
       return work({ ...target, ...progress, name, claims, inventory, note });
     });

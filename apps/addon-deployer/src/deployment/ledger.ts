@@ -1,5 +1,6 @@
-import type { AddonsRecord, AddonState } from '@slipway/contracts';
-import type { Bucket, Entry, Log } from '@slipway/runtime';
+import type { AddonsRecord, AddonState, TimelineEvent } from '@slipway/contracts';
+import type { Bucket, Entry, EventLog, Log } from '@slipway/runtime';
+import { addonEvents } from './addon-events';
 
 /**
  * The `addons` record during one pass. Changes are stored in the background, in order, by compare-and-set. A write that
@@ -9,10 +10,12 @@ export class Ledger {
   private record: AddonsRecord;
   private writing = Promise.resolve();
   private writeIsQueued = false;
+  private readonly events: TimelineEvent[] = [];
 
   constructor(
     private readonly bucket: Bucket<AddonsRecord>,
     private stored: Entry<AddonsRecord>,
+    private readonly timeline: EventLog,
     private readonly log: Log,
     private readonly pass: AbortController,
   ) {
@@ -41,7 +44,10 @@ export class Ledger {
 
   update(name: string, change: Partial<AddonState>): void {
     const before = this.stateOf(name);
-    const after = { ...before, ...change };
+    const [after, now] = [{ ...before, ...change }, new Date().toISOString()];
+    if (after.state !== before.state) after.since = now;
+    if (change.state === 'Ready' || change.trouble) after.suspicion = undefined;
+    this.events.push(...addonEvents(before, after, now));
     if (after.state !== before.state || after.trouble?.message !== before.trouble?.message) {
       const fields = { cluster: this.stored.key, addon: name, state: after.state, trouble: after.trouble };
       this.log[after.trouble ? 'warn' : 'info'](fields, 'add-on changed state');
@@ -52,6 +58,7 @@ export class Ledger {
 
   remove(name: string): void {
     this.log.info({ cluster: this.stored.key, addon: name }, 'add-on removed');
+    this.events.push(...addonEvents(this.stateOf(name), undefined, new Date().toISOString()));
     this.store(this.addons.filter((addon) => addon.name !== name));
   }
 
@@ -84,7 +91,10 @@ export class Ledger {
     this.writing = this.writing
       .then(async () => {
         this.writeIsQueued = false;
-        if (!this.pass.signal.aborted) this.stored = await this.bucket.save(this.stored.key, this.record, this.stored);
+        if (this.pass.signal.aborted) return;
+        const events = this.events.splice(0);
+        this.stored = await this.bucket.save(this.stored.key, this.record, this.stored);
+        await this.timeline.append(this.stored.key, events, this.pass.signal);
       })
       .catch((error: unknown) => this.pass.abort(error));
   }

@@ -10,6 +10,7 @@ export function openRecord(
   admission: AddonAdmission,
   addons: readonly Addon[],
   previous: AddonsRecord | undefined,
+  now?: string,
 ): AddonsRecord {
   const digest = digestOf(admission);
   if (previous?.admission === digest) return previous;
@@ -27,6 +28,8 @@ export function openRecord(
       // Once another version may have been applied in part, the old digest is no longer true.
       digest: unchanged ? old.digest : undefined,
       state: waits ? 'Waiting' : 'Applying',
+      // Each Node that joins makes a new admission, and the wait goes on.
+      since: old && old.state !== 'Ready' && previous?.generation === admission.generation ? old.since : now,
       detail: waits ? `waiting for ${addon.dependsOn.join(', ')}` : undefined,
       inventory: mergeInventories(old?.inventory ?? [], inventoryOf(addon)),
       jobImage,
@@ -34,10 +37,11 @@ export function openRecord(
   });
   const removed = before
     .filter((old) => !addons.some(({ name }) => name === old.name))
-    .map(({ name, inventory, jobImage }): AddonState => ({
+    .map(({ name, inventory, jobImage, state, since }): AddonState => ({
       name,
       critical: false,
       state: 'Removing',
+      since: state === 'Removing' ? since : now,
       inventory,
       jobImage,
     }));

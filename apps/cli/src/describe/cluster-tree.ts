@@ -1,8 +1,8 @@
-import type { ClusterStatus, Condition, MachineStatus } from '@slipway/contracts';
+import type { ClusterStatus, MachineStatus } from '@slipway/contracts';
 import { formatAge, stateOf } from '@slipway/presentation';
 import { formatTable } from '../terminal/table';
 import type { Branch } from '../terminal/tree';
-import { describeExpiry, describePast, note, troubleNote } from './notes';
+import { causeNote, describeExpiry, describePast, note, waitNote } from './notes';
 import { buildUpkeep } from './upkeep';
 
 const REPLACE_REASONS = new Map([
@@ -29,10 +29,11 @@ export function buildClusterTree(status: ClusterStatus, nowMs: number): Branch {
       ...note(
         paused && `Paused by ${paused.by} at ${describePast(paused.at, nowMs)}; \`slipway resume ${name}\` ends it`,
       ),
+      ...(observedGeneration < generation ? [...waitNote(status, nowMs), ...causeNote(status, new Set())] : []),
       ...buildUpkeep(status, nowMs),
       section('Conditions', buildConditions(status.conditions, nowMs)),
       section(`Machines: ${countReady(machines)}`, groups, 'Machines'),
-      section('Add-ons', buildAddons(status.addons)),
+      section('Add-ons', buildAddons(status.addons, nowMs)),
     ],
   };
 }
@@ -48,13 +49,13 @@ const countReady = (machines: readonly MachineStatus[]) =>
 function aligned<Item>(
   items: readonly Item[],
   cells: (item: Item) => string[],
-  below: (item: Item) => Branch[],
+  below: (item: Item, told: Set<string>) => Branch[],
 ): Branch[] {
-  const rows = formatTable(items.map(cells));
-  return items.map((item, index) => ({ text: rows[index] ?? '', children: below(item) }));
+  const [rows, told] = [formatTable(items.map(cells)), new Set<string>()];
+  return items.map((item, index) => ({ text: rows[index] ?? '', children: below(item, told) }));
 }
 
-function buildConditions(conditions: readonly Condition[], nowMs: number): Branch[] {
+function buildConditions(conditions: ClusterStatus['conditions'], nowMs: number): Branch[] {
   return aligned(
     conditions,
     ({ type, status, since, reason, message, trouble }) => [
@@ -63,7 +64,7 @@ function buildConditions(conditions: readonly Condition[], nowMs: number): Branc
       `for ${formatAge(since, nowMs)}`,
       message === trouble?.message ? '' : message || reason,
     ],
-    ({ trouble }) => troubleNote(trouble),
+    causeNote,
   );
 }
 
@@ -77,20 +78,20 @@ function buildGroup(group: string, machines: readonly MachineStatus[], nowMs: nu
       address ?? 'no address',
       expiry === undefined ? '' : `certificate ${describeExpiry(expiry, nowMs)}`,
     ],
-    ({ detail, downSince, replace, trouble }) => [
-      ...note(detail),
+    ({ downSince, replace, ...machine }, told) => [
+      ...waitNote(machine, nowMs),
       ...note(downSince && `Has not answered since ${describePast(downSince, nowMs)}`),
       ...note(replace && `To be replaced ${REPLACE_REASONS.get(replace) ?? `(${replace})`}`),
-      ...troubleNote(trouble),
+      ...causeNote(machine, told),
     ],
   );
   return { text: `${group} (${machines[0]?.role ?? ''}): ${countReady(machines)}`, children };
 }
 
-function buildAddons(addons: ClusterStatus['addons']): Branch[] {
+function buildAddons(addons: ClusterStatus['addons'], nowMs: number): Branch[] {
   return aligned(
     addons,
     ({ name, state, critical }) => [name, state, critical ? 'critical' : ''],
-    ({ detail, trouble, critical }) => [...note(detail), ...troubleNote(trouble, critical ? 'Trouble' : 'Warning')],
+    (addon, told) => [...waitNote(addon, nowMs), ...causeNote(addon, told, addon.critical ? 'Trouble' : 'Warning')],
   );
 }

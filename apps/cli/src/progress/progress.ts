@@ -1,4 +1,5 @@
 import type { ClusterStatus } from '@slipway/contracts';
+import { hintsOf } from './hints';
 import { summarise } from './summary';
 import { describeTrouble, keyOf, trackTroubles, troublesOf } from './troubles';
 import { checkStuck, type Goal } from './verdict';
@@ -8,6 +9,7 @@ import type { View } from './views';
 export class Progress {
   private status: ClusterStatus | undefined;
   private troubleSince = new Map<string, number>();
+  private readonly hinted = new Set<string>();
   private lostBecause: string | undefined;
 
   constructor(
@@ -30,6 +32,7 @@ export class Progress {
     for (const trouble of fresh) this.view.note(describeTrouble(trouble));
     this.troubleSince = trackTroubles(this.troubleSince, status, this.clockMs());
     this.status = status;
+    this.hint(status);
   }
 
   lose(reason: string): void {
@@ -38,7 +41,9 @@ export class Progress {
   }
 
   redraw(): void {
-    if (this.status !== undefined) this.view.show(this.status);
+    if (this.status === undefined) return;
+    this.view.show(this.status);
+    if (this.lostBecause === undefined) this.hint(this.status);
   }
 
   /** A trouble is never judged from a status that may be out of date. */
@@ -51,5 +56,12 @@ export class Progress {
     const lost = this.lostBecause === undefined ? [] : [`Out of touch with the server: ${this.lostBecause}`];
     const known = this.status === undefined ? [] : summarise(this.status, Date.now());
     return [...lost, ...known].map((line) => `  ${line}`);
+  }
+
+  private hint(status: ClusterStatus): void {
+    for (const { key, text } of hintsOf(status, Date.now())) {
+      if (!this.hinted.has(key)) this.view.note(text);
+      this.hinted.add(key);
+    }
   }
 }

@@ -2,6 +2,7 @@ import type { ClusterStatus } from '@slipway/contracts';
 import { formatAge } from '@slipway/presentation';
 import { oneLine } from '../terminal/printable';
 import { describeCluster } from './changes';
+import { hintsOf } from './hints';
 import { describeTrouble, troublesOf } from './troubles';
 
 /** Which machine stopped where, and why: what a wait that fails leaves behind. */
@@ -17,5 +18,6 @@ export function summarise(status: ClusterStatus, nowMs: number): string[] {
     .filter(({ state }) => !status.deleting && state !== 'Ready')
     .map(({ name, state, detail }) => `add-on ${name} is ${state}${because(detail)}`);
   const cluster = `cluster ${status.name}: ${describeCluster(status)}`;
-  return [cluster, ...machines, ...addons, ...troublesOf(status).map(describeTrouble)].map(oneLine);
+  const hints = new Map(hintsOf(status, nowMs).map(({ key, text }) => [key, text]));
+  return [cluster, ...machines, ...addons, ...troublesOf(status).map(describeTrouble), ...hints.values()].map(oneLine);
 }

@@ -7,6 +7,8 @@ export interface RunOptions {
   readonly env?: Readonly<Record<string, string>>;
   readonly timeoutMs?: number;
   readonly signal?: AbortSignal;
+  /** Once it has printed this many characters, the program is ended and counts as having succeeded. */
+  readonly enoughCharacters?: number;
 }
 
 export interface Outcome {
@@ -30,7 +32,7 @@ export const PROGRAM_DIRECTORIES = ['/usr/local/sbin', '/usr/local/bin', '/usr/s
 const KEPT_CHARACTERS = 1 << 20;
 
 export function runProgram(argv: readonly string[], options: RunOptions = {}) {
-  const { input, timeoutMs = 60_000, signal } = options;
+  const { input, timeoutMs = 60_000, signal, enoughCharacters = Infinity } = options;
   const [program = '', ...args] = argv;
   return new Promise<Outcome>((resolve, reject) => {
     const env = { ...process.env, ...options.env, PATH: PROGRAM_DIRECTORIES.join(':'), LC_ALL: 'C' };
@@ -43,6 +45,9 @@ export function runProgram(argv: readonly string[], options: RunOptions = {}) {
     for (const stream of ['stdout', 'stderr'] as const) {
       child[stream].setEncoding('utf8').on('data', (text: string) => {
         output[stream] = (output[stream] + text).slice(-KEPT_CHARACTERS);
+        if (output.stdout.length < enoughCharacters) return;
+        resolve({ ...output, status: 0 });
+        child.kill('SIGKILL');
       });
     }
     // A program may exit without reading its input; its status tells the story.

@@ -7,6 +7,7 @@ import type { Host } from '../host/host';
 import { Listeners } from '../loop/listeners';
 import { Loop, messageOf } from '../loop/loop';
 import { Stored } from '../state/stored';
+import type { Distress } from './distress';
 import { httpsCall } from './https-call';
 
 export const ENROLMENT_PATH = '/etc/slipway/enrolment.json';
@@ -37,13 +38,19 @@ export class Identity {
   readonly changed = new Listeners();
   readonly loop = new Loop({
     turn: (signal) => this.keepCurrent(signal),
-    failed: (error) => this.host.log(`Cannot get an identity from Slipway: ${messageOf(error)}`),
+    failed: (error) => {
+      this.host.log(`Cannot get an identity from Slipway: ${messageOf(error)}`);
+      if (!this.current) this.distress.failed('CannotEnrol', 'Its agent cannot enrol', error);
+    },
     maxBackoffMs: 10_000,
   });
   private readonly kept: Stored<z.infer<typeof Kept>>;
   private doubted = false;
 
-  constructor(private readonly host: Host) {
+  constructor(
+    private readonly host: Host,
+    private readonly distress: Distress,
+  ) {
     this.kept = new Stored(host, 'identity', Kept);
   }
 

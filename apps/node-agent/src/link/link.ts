@@ -1,9 +1,19 @@
 import { checkServerIdentity, type PeerCertificate } from 'node:tls';
-import { nodeInbox, type NodeRequest, nodeSubject, nodeWakeSubject, openEnvelope } from '@slipway/contracts';
-import { connect, ErrorCode, jwtAuthenticator, type NatsConnection, NatsError } from 'nats';
+import {
+  type AgentQuestion,
+  type Envelope,
+  nodeInbox,
+  type NodeRequest,
+  nodeSubject,
+  nodeWakeSubject,
+  openEnvelope,
+  questionSubject,
+} from '@slipway/contracts';
+import { connect, ErrorCode, jwtAuthenticator, type Msg, type NatsConnection, NatsError } from 'nats';
 import type { Host } from '../host/host';
 import { Listeners } from '../loop/listeners';
 import { backoffMs, Loop, messageOf } from '../loop/loop';
+import type { Distress } from './distress';
 import type { Identity } from './identity';
 
 export interface Requester {
@@ -29,17 +39,22 @@ export class Link implements Requester {
     turn: (signal) => this.stayConnected(signal),
     failed: (error, failures) => {
       if (failures % 30 === 1) this.host.log(`No connection to Slipway: ${messageOf(error)}`);
+      const urls = this.identity.current?.identity.natsUrls.join(', ') ?? '';
+      this.distress.failed('CannotConnect', `Its agent cannot connect to NATS at ${urls}`, error);
       if (error instanceof NatsError && IDENTITY_FAULTS.includes(error.code)) this.identity.doubt();
     },
     maxBackoffMs: 5_000,
   });
   private connection: NatsConnection | undefined;
+  private readonly answers = new Map<string, (message: Msg, machine: string) => Promise<unknown>>();
   private attempts = Math.floor(Math.random() * 1_000);
 
   constructor(
     private readonly host: Host,
     private readonly identity: Identity,
+    private readonly distress: Distress,
   ) {
+    this.connected.add(distress.over);
     identity.changed.add(this.loop.nudge);
   }
 
@@ -58,6 +73,30 @@ export class Link implements Requester {
         throw new Error(`${definition.responder} did not answer (${messageOf(cause)})`, { cause });
       });
     return openEnvelope(definition, reply.json());
+  }
+
+  /** Holds for every later connection. */
+  answer<Request, Reply>(
+    { verb, request }: AgentQuestion<Request, Reply>,
+    reply: (request: Request, machine: string) => Promise<Reply> | Reply,
+  ): void {
+    this.answers.set(verb, async (message, machine) => reply(request.parse(message.json()), machine));
+  }
+
+  private async respond(message: Msg, machine: string): Promise<void> {
+    const verb = message.subject.split('.').at(-1) ?? '';
+    const send = (envelope: Envelope) => message.respond(JSON.stringify(envelope));
+    try {
+      const reply = this.answers.get(verb);
+      if (!reply) throw new Error('it is too old for that question');
+      send({ outcome: 'ok', value: await reply(message, machine) });
+    } catch (error) {
+      const said = `The agent on ${machine} cannot answer: ${messageOf(error).slice(0, 1_000)}`;
+      send({
+        outcome: 'refused',
+        trouble: { code: 'AgentFailed', message: said, fix: 'Try again, or ask for another unit.' },
+      });
+    }
   }
 
   private async stayConnected(signal: AbortSignal): Promise<number> {
@@ -89,6 +128,11 @@ export class Link implements Requester {
     try {
       signal.throwIfAborted();
       connection.subscribe(nodeWakeSubject(identity), { callback: () => this.woken.notify() });
+      connection.subscribe(questionSubject(identity, '*'), {
+        callback: (error, message) => {
+          if (!error) this.respond(message, identity.machine).catch(() => undefined);
+        },
+      });
       this.connection = connection;
       this.host.log(`Connected to ${url.host}`);
       this.connected.notify();

@@ -1,4 +1,12 @@
-import { BackupName, nodeBeat, type NodeReport, nodeSync, SyncSchedule, type Trouble } from '@slipway/contracts';
+import {
+  BackupName,
+  nodeBeat,
+  type NodeReport,
+  nodeSync,
+  SyncSchedule,
+  Timestamp,
+  type Trouble,
+} from '@slipway/contracts';
 import * as z from 'zod';
 import type { Credentials } from '../credentials/credentials';
 import { exists, readText } from '../host/files';
@@ -8,6 +16,7 @@ import { Loop, messageOf } from '../loop/loop';
 import type { Orders } from '../state/orders';
 import type { Progress } from '../state/progress';
 import { CLOUD_INIT_DISABLED } from '../tasks/cloud-init';
+import { measureSkew } from './clock-skew';
 import type { Status } from './status';
 
 /** The assignment is taken as it was sent, since its digest covers fields that this agent may not know. */
@@ -18,6 +27,7 @@ const sync = {
     syncAfterMs: z.int(),
     backupsWanted: z.array(BackupName).default([]),
     mark: z.string().optional(),
+    now: Timestamp.optional(),
   }),
 };
 
@@ -57,12 +67,16 @@ export class Reporter {
 
   private async sync(): Promise<number> {
     if (!this.link.isConnected) return 60_000;
-    const { link, orders, schedule } = this;
+    const { link, orders, schedule, status } = this;
+    const compareClocks = ({ now }: { now?: string | undefined }) =>
+      now !== undefined &&
+      status.observe({ clockAheadSeconds: measureSkew(status.observed.clockAheadSeconds, now, Date.now()) });
     const report = this.buildReport();
     await schedule.keep(report, {
-      beat: (mark) => link.request(nodeBeat, { mark }),
+      beat: (mark) => link.request(nodeBeat, { mark }).then(compareClocks),
       async sync() {
         const reply = await link.request(sync, { report });
+        compareClocks(reply);
         if (reply.assignment !== undefined) await orders.accept(reply.assignment);
         orders.want(reply.backupsWanted);
         return reply;

@@ -3,10 +3,13 @@ import type { Host } from '../host/host';
 import { Listeners } from '../loop/listeners';
 import { messageOf } from '../loop/loop';
 
-type Observed = Pick<NodeReport, 'appliedAssignment' | 'apiServerReady' | 'etcd' | 'detail' | 'backups'>;
+type Observed = Pick<
+  NodeReport,
+  'appliedAssignment' | 'apiServerReady' | 'etcd' | 'detail' | 'backups' | 'suspicion' | 'clockAheadSeconds'
+>;
 
 /** A report has room for one trouble; the first of these wins. */
-const SOURCES = ['apply', 'restore', 'etcd', 'credentials'] as const;
+const SOURCES = ['apply', 'restore', 'pods', 'etcd', 'credentials'] as const;
 type Source = (typeof SOURCES)[number];
 
 /** Below this many in a row, an unforeseen error is only retried. */

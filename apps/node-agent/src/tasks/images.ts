@@ -32,10 +32,13 @@ export async function pull(
     timeoutMs: PULL_TIMEOUT_MS,
   });
   if (status !== 0) {
+    const cause = stderr.trim().split('\n').at(-1) ?? '';
     throw new Refusal({
       code: 'ImagePullFailed',
-      message: `Cannot pull ${image}: ${stderr.trim().split('\n').at(-1) ?? ''}`,
-      fix: "Check that the registry has the image, and the spec's mirror, CA and login for it.",
+      message: `Cannot pull ${image}: ${cause}`,
+      fix: /: not found"?$/.test(cause)
+        ? 'The image is missing from the registry. Fill the mirror with `slipway assets copy`, or correct its name in the spec.'
+        : "Check that the registry has the image, and the spec's mirror, CA and login for it.",
     });
   }
   host.log(`Pulled ${image}`);

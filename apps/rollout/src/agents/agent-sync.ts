@@ -41,7 +41,8 @@ export class AgentSync {
       this.store(from, report),
     ]);
     const orders = ordersOf(plan, document, machine);
-    return { ...orders, syncAfterMs: isSettled(machine) ? SETTLED_SYNC_MS : UNSETTLED_SYNC_MS };
+    const syncAfterMs = isSettled(machine) ? SETTLED_SYNC_MS : UNSETTLED_SYNC_MS;
+    return { ...orders, syncAfterMs, now: new Date().toISOString() };
   }
 
   private async store(from: MachineRef, report: NodeReport): Promise<void> {

@@ -3,6 +3,7 @@ import type { Plan, PlannedMachine, Trouble } from '@slipway/contracts';
 import { buildAssignment } from '../agents/assignment';
 import { freshReport } from '../agents/reports';
 import { type Finding, met, nameSome, unmet } from '../conditions/findings';
+import { findConcerns } from '../diagnosis/concerns';
 import { votersOf } from '../etcd/members';
 import { documentOf, type Facts } from '../facts';
 import type { NodePatch } from '../nodes/node-patch';
@@ -35,7 +36,6 @@ export function assessMachines(
     const status = statusOf({
       machine,
       vm: facts.vms.get(name),
-      now: facts.now,
       enrolled: facts.enrolments.has(name),
       report,
       assignmentApplied: assignment !== undefined && report?.appliedAssignment === digestOf(assignment),
@@ -45,6 +45,7 @@ export function assessMachines(
       node,
       nodeNeedsPatch: unpatched.has(name),
       trouble: addressTroubles.get(name) ?? checkNode(facts.nodes, planned),
+      concerns: findConcerns(facts, planned, report),
     });
     return withStatus(machine, clipStatus(status, plan.machines.length), facts.now);
   });

@@ -1,4 +1,5 @@
 import type { NodeReport, PlannedMachine, Trouble, VmRecord } from '@slipway/contracts';
+import type { Concerns } from '../diagnosis/concerns';
 import type { ObservedNode } from '../nodes/observed-node';
 import { hasServed, type Status } from './status';
 
@@ -6,7 +7,6 @@ import { hasServed, type Status } from './status';
 export interface Signs {
   readonly machine: PlannedMachine;
   readonly vm: VmRecord | undefined;
-  readonly now: string;
   readonly enrolled: boolean;
   readonly report: NodeReport | undefined;
   readonly assignmentApplied: boolean;
@@ -16,6 +16,7 @@ export interface Signs {
   readonly nodeNeedsPatch: boolean;
   /** What rollout itself finds wrong with the address or the Node. */
   readonly trouble: Trouble | undefined;
+  readonly concerns: Concerns;
 }
 
 const VM_MISSING: Trouble = {
@@ -24,29 +25,13 @@ const VM_MISSING: Trouble = {
   fix: 'Put the VM back in the inventory. If it is gone for good, wait for repair or run `slipway replace`.',
 };
 
-const CALL_WITHIN_MINUTES = 10;
-
-const NEVER_CALLED: Trouble = {
-  code: 'NeverCalled',
-  message: `The VM has been on for ${CALL_WITHIN_MINUTES} minutes and has not enrolled. Its token lasts 30 by default.`,
-  fix: "Check on its console that cloud-init ran and that it reaches the file mirror and Slipway's advertised address.",
-};
-
-function checkEnrolment({ machine, enrolled, now }: Signs): Trouble | undefined {
-  const waitedMs = Date.parse(now) - Date.parse(machine.stageSince);
-  return machine.stage === 'Booting' && !enrolled && waitedMs > CALL_WITHIN_MINUTES * 60_000 ? NEVER_CALLED : undefined;
-}
-
 export function statusOf(signs: Signs): Status {
-  const { machine, vm, report } = signs;
+  const { machine, vm, concerns } = signs;
   const { stage, detail } = findStage(signs);
   const trouble =
-    vm?.trouble ??
-    (vm?.state === 'missing' ? VM_MISSING : undefined) ??
-    signs.trouble ??
-    report?.trouble ??
-    checkEnrolment(signs);
-  return { stage: hasServed(machine) && stage !== 'Ready' ? 'NotReady' : stage, detail, trouble };
+    vm?.trouble ?? (vm?.state === 'missing' ? VM_MISSING : undefined) ?? signs.trouble ?? concerns.trouble;
+  const suspicion = trouble ? undefined : concerns.suspicion;
+  return { stage: hasServed(machine) && stage !== 'Ready' ? 'NotReady' : stage, detail, trouble, suspicion };
 }
 
 function findStage(signs: Signs): Status {

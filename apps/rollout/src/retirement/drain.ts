@@ -4,7 +4,7 @@ import { isLost, type NodesView, type ObservedNode, ownNode } from '../nodes/obs
 import type { ObservedPod } from '../nodes/observed-pod';
 
 /** A budget refuses for a while in most drains, until the pod evicted before is ready elsewhere. */
-const BLOCKED_AFTER_MS = 2 * 60_000;
+const [SUSPECT_AFTER_MS, BLOCKED_AFTER_MS] = [10_000, 2 * 60_000];
 
 /** Only cordoned ones: a list from before the cordon could miss a pod. */
 export function nodesToDrain(nodes: NodesView, plan: Plan | undefined): string[] {
@@ -37,6 +37,7 @@ export function describeDrain(pods: readonly ObservedPod[], { since }: Retiremen
     message,
     fix: 'Give the workload more ready replicas, loosen its budget, or put the spec back. Slipway keeps trying and never forces.',
   };
-  const isBlocked = Date.parse(now) - Date.parse(since) >= BLOCKED_AFTER_MS;
-  return { detail: `Draining. ${message}`, trouble: isBlocked ? trouble : undefined };
+  const [detail, waitedMs] = [`Draining. ${message}`, Date.parse(now) - Date.parse(since)];
+  if (waitedMs >= BLOCKED_AFTER_MS) return { detail, trouble };
+  return { detail, suspicion: waitedMs >= SUSPECT_AFTER_MS ? trouble : undefined };
 }

@@ -27,6 +27,7 @@ export interface Subject {
 export interface Move {
   readonly detail: string;
   readonly trouble?: Trouble | undefined;
+  readonly suspicion?: Trouble | undefined;
   readonly becomes?: PlannedMachine;
   readonly removedMember?: string | undefined;
   readonly step?: PlannedStep | undefined;

@@ -1,6 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import { buckets, machineKey, type Plan } from '@slipway/contracts';
-import { type Entry, Log, Messenger, type PassResult, type Reconciler, Reconcilers, State } from '@slipway/runtime';
+import {
+  type Entry,
+  EventLog,
+  Log,
+  Messenger,
+  type PassResult,
+  type Reconciler,
+  Reconcilers,
+  State,
+} from '@slipway/runtime';
 import { randomUUID } from 'node:crypto';
 import { LostReports } from '../agents/lost-reports';
 import { readyApiServers } from '../agents/reports';
@@ -15,6 +24,7 @@ import { decisionLines } from './decision-log';
 import { Glances } from './glances';
 import { readRecords } from './read-records';
 import { TimeToReady, withFirstReadyMark } from './time-to-ready';
+import { timelineOf } from './timeline';
 
 /** Reports start passes on a settled cluster too. They reuse the last look at its Nodes; a glance never does. */
 const SETTLED_VIEW_MS = SETTLED_LOOK_MS - 5_000;
@@ -24,6 +34,7 @@ const AFTER_NODE_CONFLICT_MS = 50;
 @Injectable()
 export class RolloutLoop {
   private readonly reconciler: Reconciler;
+  private readonly events: EventLog;
   private readonly lostReports = new LostReports();
 
   constructor(
@@ -36,6 +47,7 @@ export class RolloutLoop {
     private readonly log: Log,
     reconcilers: Reconcilers,
   ) {
+    this.events = new EventLog(state.bucket(buckets.events), log);
     this.reconciler = reconcilers.create({
       name: 'clusters',
       passesAtOnce: 4,
@@ -83,6 +95,7 @@ export class RolloutLoop {
     await this.timeToReady.observe(cluster, previous, plan);
 
     for (const machine of decision.wakes) this.messenger.wake({ cluster, machine });
+    await this.events.append(cluster, timelineOf(previous, plan, known.now), signal);
     if (decision.watchNodes && nodes.seen) this.nodes.watch(target, () => void this.reconciler.request(cluster));
     else this.nodes.unwatch(cluster);
     // A heartbeat can make a patch lose, and the watch passes over heartbeats.

@@ -29,7 +29,7 @@ export class RolloutController {
   @Answers(nodeBeat)
   beat({ from, body }: NodeCall<typeof nodeBeat>): ReplyOf<typeof nodeBeat> {
     this.beats.note(from, body.mark);
-    return {};
+    return { now: new Date().toISOString() };
   }
 
   @OnChange(buckets.specs)

@@ -60,7 +60,10 @@ describe('the routes', () => {
     const [seen, wanted, actions] = [{}, {}, []];
     for (const [route, [least, scope, action]] of Object.entries(ROUTES)) {
       const [method, path] = route.replace(':name', 'walk').replace(/:\w+/g, '1').split(' ');
-      const reply = await replica.call(method, path, /^P/.test(method) ? [] : undefined, token);
+      const reply =
+        path === '/v1/fleet/watch'
+          ? { status: (await replica.open(method, path, undefined, token)).destroy().statusCode, body: {} }
+          : await replica.call(method, path, /^P/.test(method) ? [] : undefined, token);
       expect([reply.status, reply.body.code]).not.toEqual([404, 'NoSuchRoute']);
       seen[route] = reply.status < 500 && ![401, 403, 429].includes(reply.status) ? 'let in' : reply.status;
       wanted[route] = least === 'anyone' ? 'let in' : CALLERS[caller].expected(least, scope);

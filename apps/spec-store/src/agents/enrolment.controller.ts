@@ -1,9 +1,10 @@
 import { Controller, Get, HttpCode, Ip, Param, Post, StreamableFile } from '@nestjs/common';
-import { type AgentIdentity, Digest, EnrolRequest, RenewRequest } from '@slipway/contracts';
+import { type AgentIdentity, Digest, DistressRequest, EnrolRequest, RenewRequest } from '@slipway/contracts';
 import { Requires } from '../access/access.guard';
 import { Unaudited } from '../audit/audited';
 import { JsonBody, parsed } from '../http/parsed';
 import { AgentProgram } from './agent-program';
+import { DistressCalls } from './distress-calls';
 import { Enrolments } from './enrolments';
 
 const BODY_LIMIT_BYTES = 4_096;
@@ -14,6 +15,7 @@ export class EnrolmentController {
   constructor(
     private readonly enrolments: Enrolments,
     private readonly agent: AgentProgram,
+    private readonly distress: DistressCalls,
   ) {}
 
   @Get('agent/:digest')
@@ -36,5 +38,13 @@ export class EnrolmentController {
   @Unaudited()
   renew(@JsonBody(RenewRequest, BODY_LIMIT_BYTES) request: RenewRequest): Promise<AgentIdentity> {
     return this.enrolments.renew(request);
+  }
+
+  @Post('distress')
+  @HttpCode(204)
+  @Requires('anyone')
+  @Unaudited()
+  callInDistress(@JsonBody(DistressRequest, 2 * BODY_LIMIT_BYTES) request: DistressRequest): Promise<void> {
+    return this.distress.take(request);
   }
 }

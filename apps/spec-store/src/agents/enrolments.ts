@@ -18,6 +18,7 @@ import { Config } from '../config';
 import { refusal } from '../refusals';
 import { ClusterKeys } from '../secrets/cluster-keys';
 import { AgentProgram } from './agent-program';
+import { distressKeyOf } from './distress-calls';
 import { buildToken, isGenuine, readClaims } from './enrolment-token';
 
 const refused = (message: string) => refusal('EnrolmentRefused', message, 'This VM cannot join: replace its machine.');
@@ -44,10 +45,12 @@ export class Enrolments {
   async issueToken(ref: MachineRef): Promise<ReplyOf<typeof enrolmentToken>> {
     await this.records.plannedMachine(ref);
     const expiresAtMs = Date.now() + this.config.enrolmentLifetimeMs;
+    const { enrolmentKey } = await this.keys.read(ref.cluster);
     return {
       serverUrl: this.config.advertised.url,
       caCertificate: this.config.tls.ca,
-      token: buildToken({ ...ref, expiresAtMs }, (await this.keys.read(ref.cluster)).enrolmentKey),
+      token: buildToken({ ...ref, expiresAtMs }, enrolmentKey),
+      distressKey: distressKeyOf(ref, enrolmentKey),
       agentDigest: await this.agent.publish(),
       expiresAt: new Date(expiresAtMs).toISOString(),
     };

@@ -25,6 +25,15 @@ export function maskSettings(document: ClusterDocument, other: ClusterDocument, 
   return replacePrivate(document, (place, value) => standIn(shared.has(JSON.stringify([place, value])), side));
 }
 
+export function listPrivateSettings(document: ClusterDocument): string[] {
+  const values: string[] = [];
+  replacePrivate(document, (_place, value) => {
+    values.push(value);
+    return value;
+  });
+  return values;
+}
+
 function replacePrivate({ cluster, groups }: ClusterDocument, replace: Replace): ClusterDocument {
   const masked = <Spec extends { hooks?: Hook[]; containerd: ContainerdSettings }>(spec: Spec): Spec => ({
     ...spec,

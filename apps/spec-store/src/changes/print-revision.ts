@@ -24,11 +24,15 @@ function withholdAll(document: ClusterDocument): ClusterDocument {
   return masked;
 }
 
+export const textOfAsset = ({ content, isBase64 }: FileAsset) =>
+  isBase64 === true ? Buffer.from(content, 'base64').toString() : content;
+
+export const isPublicAsset = (asset: FileAsset) =>
+  /[4-7]$/.test(asset.mode ?? '') && !holdsSecretManifest(textOfAsset(asset));
+
 function withholdAsset(asset: FileAsset): FileAsset {
   const { isBase64, ...rest } = asset;
-  const text = isBase64 === true ? Buffer.from(asset.content, 'base64').toString() : asset.content;
-  const othersMayRead = /[4-7]$/.test(asset.mode ?? '');
-  return othersMayRead && !holdsSecretManifest(text) ? asset : { ...rest, content: WITHHELD };
+  return isPublicAsset(asset) ? asset : { ...rest, content: WITHHELD };
 }
 
 /** On a machine, only root can read user data. */

@@ -10,6 +10,7 @@ export interface StoredCluster {
   readonly head: Entry<Head>;
   /** The head's revision. */
   readonly document: ClusterDocument;
+  readonly appliedAt: string;
 }
 
 export const noSuchCluster = (name: string) =>
@@ -25,7 +26,8 @@ export class ClusterRecords {
     const head = await specs.get(uid);
     if (!head) return undefined;
     try {
-      return { uid, head, document: await this.documentOf(uid, head.value.revision) };
+      const { document, appliedAt } = await this.state.readDocument(documents.revision, uid, head.value.revision);
+      return { uid, head, document, appliedAt };
     } catch (error) {
       // Revisions go just before the head does.
       if (((await specs.read(uid))?.state ?? 'purging') === 'purging') return undefined;

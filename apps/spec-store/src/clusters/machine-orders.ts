@@ -54,7 +54,7 @@ function withReplacements(head: Head, plan: Plan | undefined, names: readonly st
 
 const findMachine = (plan: Plan | undefined, name: string) => plan?.machines.find((machine) => machine.name === name);
 
-function requireMachine(head: Head, plan: Plan | undefined, name: string): PlannedMachine {
+export function requireMachine(head: Head, plan: Plan | undefined, name: string): PlannedMachine {
   const machine = findMachine(plan, name);
   if (machine) return machine;
   const near = nearest(name, plan?.machines.map((known) => known.name) ?? []);

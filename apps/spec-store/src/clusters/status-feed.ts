@@ -1,11 +1,9 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { buckets, type ClusterStatus, type ClusterSummary, type WatchEvent } from '@slipway/contracts';
 import { State } from '@slipway/runtime';
+import { Alarm } from '../http/alarm';
 import { ClusterRecords, type StoredCluster } from './cluster-records';
 import { buildStatus, buildSummary, type ClusterFacts } from './status';
-
-const HEARTBEAT_MS = 5_000;
 
 /** The head's removal is not an event. */
 const PURGE_CHECK_MS = 100;
@@ -19,7 +17,11 @@ export class StatusFeed {
   ) {}
 
   async summaries(): Promise<ClusterSummary[]> {
-    return Promise.all((await this.records.all()).map(async (cluster) => buildSummary(await this.factsOf(cluster))));
+    return Promise.all((await this.records.all()).map((cluster) => this.summary(cluster)));
+  }
+
+  async summary(cluster: StoredCluster): Promise<ClusterSummary> {
+    return buildSummary(await this.factsOf(cluster));
   }
 
   async status(cluster: StoredCluster): Promise<ClusterStatus> {
@@ -33,18 +35,15 @@ export class StatusFeed {
 
   /** Yields each new status, and `undefined` when a look found no change. The caller aborts the signal when done. */
   async *follow(uid: string, signal: AbortSignal): AsyncGenerator<WatchEvent | undefined> {
-    let pause = new AbortController();
-    const wake = () => pause.abort();
-    signal.addEventListener('abort', wake);
+    const alarm = new Alarm(signal);
     await Promise.all([
-      this.state.bucket(buckets.specs).watch(uid, wake, signal),
-      this.state.bucket(buckets.plans).watch(uid, wake, signal),
-      this.state.bucket(buckets.addons).watch(uid, wake, signal),
+      this.state.bucket(buckets.specs).watch(uid, alarm.ring, signal),
+      this.state.bucket(buckets.plans).watch(uid, alarm.ring, signal),
+      this.state.bucket(buckets.addons).watch(uid, alarm.ring, signal),
     ]);
 
     let last: string | undefined;
     while (!signal.aborted) {
-      pause = new AbortController();
       const cluster = await this.records.find(uid);
       if (!cluster && !(await this.state.bucket(buckets.specs).get(uid))) {
         yield { event: 'deleted' };
@@ -54,12 +53,11 @@ export class StatusFeed {
       const seen = status ? JSON.stringify(status) : last;
       yield status && seen !== last ? { event: 'status', status } : undefined;
       last = seen;
-      const waitMs = (cluster?.head.value.state ?? 'purging') === 'purging' ? PURGE_CHECK_MS : HEARTBEAT_MS;
-      await delay(waitMs, undefined, { signal: pause.signal }).catch(() => undefined);
+      await alarm.rest((cluster?.head.value.state ?? 'purging') === 'purging' ? PURGE_CHECK_MS : undefined);
     }
   }
 
-  private async factsOf({ uid, head, document }: StoredCluster): Promise<ClusterFacts> {
-    return { uid, head: head.value, document, plan: await this.state.bucket(buckets.plans).read(uid) };
+  private async factsOf({ uid, head, ...revision }: StoredCluster): Promise<ClusterFacts> {
+    return { uid, head: head.value, ...revision, plan: await this.state.bucket(buckets.plans).read(uid) };
   }
 }

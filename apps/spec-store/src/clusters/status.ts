@@ -1,19 +1,24 @@
 import { apiEndpoint, type ClusterDocument } from '@slipway/cluster-model';
 import type {
   AddonsRecord,
+  AddonState,
   ClusterStatus,
   ClusterSummary,
+  Diagnosis,
   Head,
   MachineStatus,
   Placement,
   Plan,
   PlannedMachine,
 } from '@slipway/contracts';
+import { about, diagnose, diagnoseAddon, diagnoseCondition, diagnoseMachine, mostTelling } from '../diagnosis/diagnose';
+import { AWAITS_PLAN } from '../diagnosis/usual-causes';
 
 export interface ClusterFacts {
   readonly uid: string;
   readonly head: Head;
   readonly document: ClusterDocument;
+  readonly appliedAt: string;
   readonly plan: Plan | undefined;
 }
 
@@ -31,7 +36,19 @@ export function isClusterReady(head: Head, plan: Progress | undefined): boolean 
   return current && head.state === 'active' && plan.conditions.some(({ type, status }) => type === 'Ready' && status);
 }
 
-export function buildSummary({ uid, head, document, plan }: ClusterFacts): ClusterSummary {
+/** Machines come before conditions, most of which only wait for them. */
+function diagnoseCluster({ head, plan, appliedAt }: ClusterFacts): Diagnosis | undefined {
+  if (plan?.generation !== head.generation && head.state === 'active') {
+    return diagnose({}, `Waiting for a plan of revision ${head.generation}`, appliedAt, AWAITS_PLAN);
+  }
+  return mostTelling([
+    ...(plan?.machines ?? []).map((machine) => about(machine.name, diagnoseMachine(head.name, machine))),
+    ...(plan?.conditions ?? []).map(diagnoseCondition),
+  ]);
+}
+
+export function buildSummary(facts: ClusterFacts): ClusterSummary {
+  const { uid, head, document, plan } = facts;
   const deleting = head.state !== 'active';
   const machines = plan?.machines ?? [];
   return {
@@ -47,6 +64,9 @@ export function buildSummary({ uid, head, document, plan }: ClusterFacts): Clust
     machineCount: machines.length,
     readyMachineCount: machines.filter(({ stage }) => stage === 'Ready').length,
     createdAt: head.createdAt,
+    backups: plan?.backups && { latest: plan.backups.latest, failure: plan.backups.failure },
+    certificatesExpireAt: nextExpiry(machines),
+    diagnosis: diagnoseCluster(facts),
   };
 }
 
@@ -57,7 +77,13 @@ function machineStatus(machine: PlannedMachine, head: Head): MachineStatus {
     replace: machine.replace ?? (head.replace?.includes(name) ? 'requested' : undefined),
     downSince: machine.downSince,
     certificatesExpireAt: machine.certificatesExpireAt,
+    diagnosis: diagnoseMachine(head.name, machine),
   };
+}
+
+function addonStatus(addon: AddonState, { appliedAt }: ClusterFacts): ClusterStatus['addons'][number] {
+  const { inventory, digest, suspicion, ...shown } = addon;
+  return { ...shown, diagnosis: diagnoseAddon(addon, appliedAt) };
 }
 
 function restoreStatus({ head: { restore: order }, plan }: ClusterFacts): ClusterStatus['restore'] {
@@ -78,12 +104,10 @@ export function buildStatus(facts: ClusterFacts, addons?: AddonsRecord, placemen
   const spread = placement?.antiAffinity;
   return {
     ...buildSummary(facts),
-    conditions: plan?.conditions ?? [],
+    conditions: plan?.conditions.map((condition) => ({ ...condition, diagnosis: diagnoseCondition(condition) })) ?? [],
     machines: plan?.machines.map((machine) => machineStatus(machine, head)) ?? [],
-    addons: addons?.addons.map(({ inventory, digest, ...addon }) => addon) ?? [],
-    backups: plan?.backups && { latest: plan.backups.latest, failure: plan.backups.failure },
+    addons: addons?.addons.map((addon) => addonStatus(addon, facts)) ?? [],
     restore: restoreStatus(facts),
-    certificatesExpireAt: nextExpiry(plan?.machines ?? []),
     antiAffinity: spread && { rule: spread.rule, machines: spread.machines, warning: spread.warning },
   };
 }

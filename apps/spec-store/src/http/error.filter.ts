@@ -21,6 +21,7 @@ const STATUS: Partial<Record<string, number>> = {
   BackupUnfit: 409,
   BackupFormatNewer: 409,
   BackupStoreUnreachable: 502,
+  AgentUnreachable: 502,
 } satisfies Record<RefusalCode | 'BackupNotFound', number>;
 
 /** The one place where errors become HTTP answers. */

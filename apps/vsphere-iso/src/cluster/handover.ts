@@ -23,8 +23,24 @@ export function isAtRest(joined: boolean, { state, retry, detail, iso }: VmRecor
   return state === 'missing' || (state === 'running' && !(joined && iso !== undefined));
 }
 
-/** When the machine gives, or will give, cause to look for its VM. */
-export function doubtedAt({ downSince, stage, stageSince }: PlannedMachine): string | undefined {
+const GUEST_LOOK_MS = 60_000;
+
+export function isSlowToCall({ stage, trouble, suspicion }: PlannedMachine): boolean {
+  return stage === 'Booting' && (trouble ?? suspicion)?.code === 'NeverCalled';
+}
+
+/** When the machine will next give cause to look for its VM. */
+export function nextDoubtMs(machine: PlannedMachine, now: number): number {
+  const last = Date.parse(doubtedAt(machine, now) ?? '');
+  return isSlowToCall(machine) && machine.downSince === undefined ? last + GUEST_LOOK_MS : last;
+}
+
+/** When the machine gives, or will give, cause to look for its VM. One that is slow to call does so every minute. */
+function doubtedAt(machine: PlannedMachine, now: number): string | undefined {
+  const { downSince, stage, stageSince } = machine;
+  if (downSince === undefined && isSlowToCall(machine)) {
+    return new Date(now - ((now - Date.parse(stageSince)) % GUEST_LOOK_MS)).toISOString();
+  }
   if (downSince !== undefined || stage !== 'NotReady') return downSince;
   return new Date(Date.parse(stageSince) + NOT_READY_GRACE_MS).toISOString();
 }
@@ -41,7 +57,7 @@ export function handOver(machine: PlannedMachine, record: VmRecord = EMPTY_RECOR
   const isTold = record.detail === REMOVING_ISO || record.retry !== undefined;
   if (record.state !== 'running' || isTold) return undefined;
   if (machine.joined && record.iso !== undefined) return { ...record, detail: REMOVING_ISO };
-  const doubt = doubtedAt(machine);
+  const doubt = doubtedAt(machine, Date.now());
   const isNew = doubt !== undefined && doubt !== record.doubtedAt && Date.parse(doubt) <= Date.now();
   return isNew ? { ...record, detail: LOOKING, doubtedAt: doubt } : undefined;
 }

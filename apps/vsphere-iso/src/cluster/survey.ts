@@ -1,6 +1,6 @@
 import { buckets, machineKey, type Plan, type PlannedMachine, type VmRecord } from '@slipway/contracts';
 import type { Entry, State } from '@slipway/runtime';
-import { doubtedAt, handOver, isFinished, needsAddresses } from './handover';
+import { handOver, isFinished, needsAddresses, nextDoubtMs } from './handover';
 
 /** A cluster's plan and records, without its finished machines. */
 export interface Survey {
@@ -36,7 +36,7 @@ export async function survey(state: State, cluster: string): Promise<Survey | un
 
 /** How long until the next machine that is not Ready becomes a reason to look. */
 export function msToNextDoubt({ machines }: Survey, now: number): number | undefined {
-  const waits = machines.map(({ machine }) => Date.parse(doubtedAt(machine) ?? '') - now).filter((ms) => ms > 0);
+  const waits = machines.map(({ machine }) => nextDoubtMs(machine, now) - now).filter((ms) => ms > 0);
   return waits.length > 0 ? Math.min(...waits) : undefined;
 }
 

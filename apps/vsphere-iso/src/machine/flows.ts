@@ -1,4 +1,6 @@
 import type { Trouble } from '@slipway/contracts';
+import { readGuest } from '@slipway/vsphere';
+import { isSlowToCall } from '../cluster/handover';
 import { bootMachine } from './boot';
 import { cloneMachine } from './clone';
 import { destroyMachine } from './destroy';
@@ -28,8 +30,11 @@ export async function keepRunning(job: Job, vm: OwnVm): Promise<void> {
   else if (machine.joined && journal.record.iso !== undefined) await retireIso(job, vm);
   // No trouble, since a host that vCenter cannot reach may well be running its VMs.
   const seen = isOutOfReach(vm) ? vm.connectionState : vm.powerState;
+  const guest = !booting && isSlowToCall(machine) ? await readGuest(job.session, vm.ref, job.signal) : undefined;
   await journal.settle({
     state: 'running',
+    ...(booting && { startedAt: new Date().toISOString() }),
+    guest: guest && { ...guest, powerState: seen },
     detail: booting || seen === 'poweredOn' ? undefined : `The VM is ${seen}`,
   });
 }

@@ -47,10 +47,13 @@ function explainFault({ kind, detail }: VimFault, message: string, settings: Vsp
   }
   if (kind === 'NoPermission' || kind === 'NotAuthenticated') {
     const [privilege, object] = [detail?.text('privilegeId'), detail?.text('object')];
-    const missing = privilege ? `${privilege}${object ? ` on ${object}` : ''}` : 'the privileges in docs/first-cluster.md';
+    const missing = privilege
+      ? `${privilege}${object ? ` on ${object}` : ''}`
+      : 'the privileges in docs/first-cluster.md';
     return { code: 'VcenterPermission', message, fix: `Grant the vCenter user ${missing}.` };
   }
-  if (/^(NoDiskSpace|InsufficientStorageSpace)$/.test(kind)) {
+  // A swap file that does not fit fails the power-on with a fault of a general kind.
+  if (/^(NoDiskSpace|InsufficientStorageSpace)$/.test(kind) || /no space left|insufficient disk space/i.test(message)) {
     return { code: 'DatastoreFull', message, fix: `Free space on ${settings.datastore}, or ask for smaller disks.` };
   }
   if (/^(Insufficient|NotEnough)/.test(kind)) {

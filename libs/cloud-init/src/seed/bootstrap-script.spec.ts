@@ -159,7 +159,7 @@ it.each([
 it("trusts the mirror through the system's CAs, and not without any", async () => {
   const { root, boot } = machine({ trustedCAs: [] });
   put(root, 'etc/ssl/certs/ca-certificates.crt', slipway.ca);
-  expect((await boot()).stderr).toMatch(/certificate[^]*Cannot fetch Node.js/);
+  expect((await boot()).stderr).toMatch(/Cannot fetch Node.js.*certificate/);
   put(root, 'etc/ssl/certs/ca-certificates.crt', mirror.ca);
   expect((await boot()).status).toBe(0);
 });
@@ -167,7 +167,7 @@ it("trusts the mirror through the system's CAs, and not without any", async () =
 it("takes the agent only from a server under Slipway's CA", async () => {
   const { root, boot } = machine({ caCertificate: mirror.ca, trustedCAs: [mirror.ca, slipway.ca] });
   put(root, 'etc/ssl/certs/ca-certificates.crt', slipway.ca);
-  expect((await boot()).stderr).toMatch(/certificate[^]*Cannot fetch the agent/);
+  expect((await boot()).stderr).toMatch(/Cannot fetch the agent.*certificate/);
   expect(slipway.requests).toEqual([]);
 });
 

@@ -2,11 +2,14 @@ import { digestOf, nodeFiles, proxyFor, proxyOf } from '@slipway/cluster-model';
 import { posix } from 'node:path';
 import type { SeedInput } from './input';
 import { AGENT_UNIT, SEED_PATHS } from './paths';
+import { shellWord } from './shell-word';
 
 /** Values reach the script only as quoted assignments above this text, which is the same for every machine. */
 const BODY = String.raw`
+# fail CODE MESSAGE ADVICE
 fail() {
-  printf '%s\n' "$*" >&2
+  printf '%s %s\n' "$2" "$3" >&2
+  if [ -f "$distress" ]; then /bin/sh "$distress" "$1" "$2" "$root" || true; fi
   exit 1
 }
 
@@ -19,10 +22,12 @@ hash_of() {
 fetch() {
   name=$1 url=$2 wanted=$3 file=$4 advice=$5
   shift 5
-  curl --disable --fail --silent --show-error --globoff --connect-timeout 10 --speed-limit 1024 --speed-time 30 \
-    --output "$file" "$@" --url "$url" || fail "Cannot fetch $name from $url. $advice"
+  why=$(curl --disable --fail --silent --show-error --globoff --connect-timeout 10 --speed-limit 1024 --speed-time 30 \
+    --output "$file" "$@" --url "$url" 2>&1) ||
+    fail DownloadFailed "Cannot fetch $name from $url: $(printf %s "$why" | sed '1!d; s/ after [0-9]* ms//')." "$advice"
   found=$(hash_of "$file")
-  [ "$found" = "$wanted" ] || fail "Refusing $name from $url: its SHA-256 is $found, not $wanted. $advice"
+  [ "$found" = "$wanted" ] ||
+    fail ChecksumMismatch "Refusing $name from $url: its SHA-256 is $found, not $wanted." "$advice"
 }
 
 # A power cut leaves the whole file or none of it.
@@ -42,7 +47,8 @@ install_node() {
   fetch Node.js "$node_url" "$node_sha256" "$work/node.tar.gz" \
     "Check the spec's assets.fileRepository, assets.fileHashes, trustedCAs and egressProxy." \
     --location --cacert "$work/cas.crt" "$@"
-  tar -xzOf "$work/node.tar.gz" "$node_member" >"$work/node" || fail "Cannot unpack $node_member from $node_url."
+  tar -xzOf "$work/node.tar.gz" "$node_member" >"$work/node" ||
+    fail DownloadFailed "Cannot unpack $node_member from $node_url." 'Check that the disk has room.'
   put 755 "$work/node" "$node"
   : >"$downloads/$node_sha256"
 }
@@ -71,7 +77,8 @@ replace_machine_id() {
 }
 
 for program in curl tar gzip sha256sum; do
-  command -v "$program" >/dev/null || fail "The template has no $program. Install it there and replace this machine."
+  command -v "$program" >/dev/null ||
+    fail TemplateUnfit "The template has no $program." 'Install it there and replace this machine.'
 done
 
 work=$(dirname "$agent")/.fetching
@@ -110,8 +117,8 @@ export function buildBootstrapScript({ document, machine, vmUuid, enrolment }: S
     agent_unit: AGENT_UNIT,
     machine_id: hexOf(digestOf({ machine, vmUuid })).slice(0, 32),
   };
-  const { node, agent, downloads, serverCa, mirrorCas } = SEED_PATHS;
-  const paths = { node, agent, downloads, server_ca: serverCa, mirror_cas: mirrorCas };
+  const { node, agent, downloads, distress, serverCa, mirrorCas } = SEED_PATHS;
+  const paths = { node, agent, downloads, distress, server_ca: serverCa, mirror_cas: mirrorCas };
   return [
     '#!/bin/sh',
     'set -eu',
@@ -126,8 +133,4 @@ function hexOf(digest: string): string {
   const [, hex] = /^sha256:([0-9a-f]{64})$/.exec(digest) ?? [];
   if (hex === undefined) throw new Error(`${JSON.stringify(digest)} is not a digest of the form sha256:<hex>`);
   return hex;
-}
-
-function shellWord(text: string): string {
-  return `'${text.split("'").join(`'\\''`)}'`;
 }

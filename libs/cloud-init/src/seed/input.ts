@@ -14,6 +14,8 @@ export interface SeedEnrolment {
   readonly token: string;
   /** `sha256:<hex>` of the agent's file. */
   readonly agentDigest: string;
+  /** Without it, a machine that cannot report says why only on its console. */
+  readonly distressKey?: string | undefined;
 }
 
 export interface SeedInput {

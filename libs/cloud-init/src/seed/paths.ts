@@ -8,6 +8,7 @@ export const SEED_PATHS = {
   serverCa: '/etc/slipway/ca.crt',
   mirrorCas: '/etc/slipway/bootstrap-cas.crt',
   bootstrap: '/opt/slipway/bootstrap.sh',
+  distress: '/opt/slipway/distress.sh',
   node: NODE_PATHS.nodejs,
   agent: '/opt/slipway/agent.mjs',
   /** Holds an empty file, named by its SHA-256, for each download that is installed. */

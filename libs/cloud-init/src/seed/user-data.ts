@@ -1,5 +1,6 @@
 import { groupOf } from '@slipway/cluster-model';
 import { buildBootstrapScript } from './bootstrap-script';
+import { buildDistressScript } from './distress-script';
 import type { SeedInput } from './input';
 import { AGENT_UNIT, BOOTSTRAP_UNIT, SEED_PATHS } from './paths';
 import { AGENT_UNIT_FILE, BOOTSTRAP_UNIT_FILE } from './units';
@@ -9,7 +10,7 @@ const START_BOOTSTRAP = ['systemctl', '--no-reload', '--no-block', 'enable', '--
 
 export function buildUserData(input: SeedInput) {
   const { document, group, machine, vmUuid, enrolment } = input;
-  const { serverUrl, caCertificate, token } = enrolment;
+  const { serverUrl, caCertificate, token, distressKey } = enrolment;
   const { trustedCAs, sshAuthorizedKeys = [] } = document.cluster.spec;
   const runsEtcd = groupOf(document, group).spec.role === 'ControlPlane';
   return {
@@ -24,6 +25,7 @@ export function buildUserData(input: SeedInput) {
       file(SEED_PATHS.serverCa, caCertificate),
       ...(trustedCAs.length > 0 ? [file(SEED_PATHS.mirrorCas, trustedCAs.join('\n'))] : []),
       file(SEED_PATHS.bootstrap, buildBootstrapScript(input), '0755'),
+      ...(distressKey ? [file(SEED_PATHS.distress, buildDistressScript(enrolment, distressKey), '0700')] : []),
       // Otherwise a boot without the ISO counts as a new instance, and loses the host name and the address.
       file('/etc/cloud/cloud.cfg.d/99-slipway.cfg', 'manual_cache_clean: true\n'),
       file(`/etc/systemd/system/${AGENT_UNIT}`, AGENT_UNIT_FILE),

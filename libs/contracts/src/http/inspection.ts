@@ -45,6 +45,7 @@ export type LogEvent = z.infer<typeof LogEvent>;
 
 /** The query of `GET /v1/clusters/NAME/events`. */
 export const EventsQuery = z.strictObject({ follow: flag });
+export type EventsQuery = z.infer<typeof EventsQuery>;
 
 /** A line of the answer to that. The first has all that is kept, oldest first. An empty line is a heartbeat. */
 export const TimelineUpdate = z.discriminatedUnion('event', [

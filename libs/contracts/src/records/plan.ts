@@ -72,6 +72,8 @@ export const PlannedMachine = z.object({
   trouble: Trouble.optional(),
   /** What signs point to. Unlike a trouble, it may pass by itself, and it keeps nothing from Ready. */
   suspicion: Trouble.optional(),
+  /** At Ready, which `stageSince` dates: since when it has had a detail, a trouble or a suspicion. */
+  concernSince: Timestamp.optional(),
 });
 export type PlannedMachine = z.infer<typeof PlannedMachine>;
 

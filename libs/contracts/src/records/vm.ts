@@ -42,6 +42,8 @@ export const VmRecord = z.object({
     .optional(),
   /** When its machine last gave cause to look for the VM. Each cause brings one look. */
   doubtedAt: Timestamp.optional(),
+  /** When it was first powered on. */
+  startedAt: Timestamp.optional(),
   /** From the last look at a VM whose machine is slow to call. */
   guest: GuestSighting.optional(),
   /** After a failure, nothing is tried before `at` unless the spec has left `generation`. */

@@ -25,6 +25,8 @@ export const enrolmentToken = serviceRequest({
     caCertificate: z.string(),
     token: z.string(),
     agentDigest: Digest,
+    /** For `DistressRequest`. */
+    distressKey: z.string().optional(),
     expiresAt: Timestamp,
   }),
 });

@@ -1,16 +1,20 @@
+import { clusterOfKey } from '@slipway/contracts';
 import { type KV, KvWatchInclude } from 'nats';
+
+/** Without a key, writes may have been missed. */
+export type OnWrite = (key?: string) => void;
 
 /** One consumer for all who watch keys of a bucket, since making one is a write to all of NATS's members. */
 export class BucketWatch {
-  private readonly watchers = new Map<string, Set<() => void>>();
+  private readonly watchers = new Map<string, Set<OnWrite>>();
   private following: Promise<void> | undefined;
 
   constructor(private readonly kv: KV) {}
 
-  async add(key: string, onWrite: () => void, signal: AbortSignal): Promise<void> {
+  async add(key: string, onWrite: OnWrite, signal: AbortSignal): Promise<void> {
     if (signal.aborted) return;
     const watchers = this.watchers.get(key) ?? new Set();
-    const watcher = () => onWrite();
+    const watcher: OnWrite = (written) => onWrite(written);
     this.watchers.set(key, watchers.add(watcher));
     const remove = () => {
       watchers.delete(watcher);
@@ -28,7 +32,11 @@ export class BucketWatch {
         throw error;
       });
     const pass = async () => {
-      for await (const { key } of writes) for (const watcher of this.watchers.get(key) ?? []) watcher();
+      for await (const { key } of writes) {
+        for (const pattern of [key, `${clusterOfKey(key)}.>`, '>']) {
+          for (const watcher of this.watchers.get(pattern) ?? []) watcher(key);
+        }
+      }
     };
     const ended = () => {
       this.following = undefined;

@@ -2,7 +2,7 @@ import { type BucketDefinition, buckets, type Head } from '@slipway/contracts';
 import { LRUCache } from 'lru-cache';
 import type { JetStreamManager, KV } from 'nats';
 import { noteHead } from '../observability/log-context';
-import { BucketWatch } from './bucket-watch';
+import { BucketWatch, type OnWrite } from './bucket-watch';
 import { Conflict, isWrongSequence } from './conflict';
 import { readLast, readNext, readSubjects } from './reading';
 import { decodeRecord, encodeRecord, isSameRecord } from './record-format';
@@ -130,8 +130,8 @@ export class Bucket<T> {
     }
   }
 
-  /** Calls back after each later write to the key, until the signal aborts. */
-  watch(key: string, onWrite: () => void, signal: AbortSignal): Promise<void> {
+  /** Calls back after each later write to the key, to `<cluster>.>` or to `>`, until the signal aborts. */
+  watch(key: string, onWrite: OnWrite, signal: AbortSignal): Promise<void> {
     return this.writes.add(key, onWrite, signal);
   }
 

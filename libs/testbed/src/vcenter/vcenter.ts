@@ -63,6 +63,8 @@ export interface Vcenter {
   onVmEvent(listener: (event: VmEvent) => void): () => void;
   /** The same for the method of each later SOAP request, as it arrives. */
   onCall(listener: (method: string) => void): () => void;
+  /** While full, every clone fails with NoDiskSpace. */
+  setFull(isFull: boolean): void;
   /** By name, without templates. Every earlier event has been delivered when it resolves. */
   listVms(): Promise<SimulatedVm[]>;
   /** Every file and directory, sorted, as `[datastore] path`. */
@@ -135,6 +137,7 @@ export async function startVcenter(options: VcenterOptions): Promise<Vcenter> {
       events.on('call', listener);
       return () => void events.off('call', listener);
     },
+    setFull: (isFull) => void child.stdin.write(isFull ? 'full\n' : 'room\n'),
     listVms() {
       child.stdin.write('\n');
       return unlessEnded(new Promise((resolve) => listings.push(resolve)));

@@ -22,6 +22,7 @@ export interface Control {
   guest(name: string): Promise<GuestStatus>;
   powerCut(name: string): Promise<GuestStatus>;
   restorePower(name: string): Promise<GuestStatus>;
+  setDatastore(state: string): Promise<void>;
   stopServices(): Promise<void>;
   replaceServices(stagedBuild: string): Promise<void>;
 }

@@ -57,6 +57,11 @@ export async function supervise(): Promise<void> {
     guest: (name) => withGuest(name),
     powerCut: (name) => withGuest(name, 'powerCut'),
     restorePower: (name) => withGuest(name, 'powerRestored'),
+    setDatastore: async (state) => {
+      vcenter.setFull(state === 'full');
+      // The simulator takes its orders in turn.
+      await vcenter.listVms();
+    },
     stopServices: () => services.stop(),
     replaceServices: (staged) => services.replace(staged),
   });

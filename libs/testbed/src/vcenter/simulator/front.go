@@ -24,6 +24,7 @@ type front struct {
 	records     bool
 	requests    uint32
 	tellsCalls  uint32
+	isFull      uint32
 
 	turn    sync.Mutex
 	vms     map[string]*history

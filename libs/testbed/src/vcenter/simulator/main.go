@@ -3,7 +3,8 @@
 // Its one argument is a settings object in JSON. It prints one JSON object per
 // line: "ready", then an event per change to a VM, and a "vms" listing for each
 // empty line on standard input. After the line "calls", it tells of each call
-// too. It ends when standard input does, so it cannot outlive its parent.
+// too. From "full" until "room", it has no space for a clone.
+// It ends when standard input does, so it cannot outlive its parent.
 package main
 
 import (
@@ -91,9 +92,14 @@ func serve() error {
 	go http.Serve(tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{identity}}), entry)
 	go func() {
 		for input := bufio.NewScanner(os.Stdin); input.Scan(); {
-			if input.Text() == "calls" {
+			switch input.Text() {
+			case "calls":
 				atomic.StoreUint32(&entry.tellsCalls, 1)
-			} else {
+			case "full":
+				atomic.StoreUint32(&entry.isFull, 1)
+			case "room":
+				atomic.StoreUint32(&entry.isFull, 0)
+			default:
 				entry.printVms()
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"github.com/vmware/govmomi/object"
 	"github.com/vmware/govmomi/simulator"
@@ -20,7 +21,7 @@ import (
 // repairClone lends the source a copy of its devices for one clone call. The
 // library moves the source's device objects into the clone, so without this all
 // clones would share one disk file and one MAC address. It also refuses a name
-// that is taken in the folder, as vCenter does.
+// that is taken in the folder, and a clone to a full datastore, as vCenter does.
 func (f *front) repairClone(source *simulator.VirtualMachine, request *types.CloneVM_Task) (finish func()) {
 	folder, ok := simulator.Map.Get(request.Folder).(*simulator.Folder)
 	if !ok {
@@ -28,6 +29,10 @@ func (f *front) repairClone(source *simulator.VirtualMachine, request *types.Clo
 	}
 	if holder := simulator.Map.FindByName(request.Name, folder.ChildEntity); holder != nil {
 		f.refusal = &types.DuplicateName{Name: request.Name, Object: holder.Reference()}
+		return func() { f.refusal = nil }
+	}
+	if atomic.LoadUint32(&f.isFull) != 0 {
+		f.refusal = &types.NoDiskSpace{Datastore: "LocalDS_0"}
 		return func() { f.refusal = nil }
 	}
 	original := source.Config.Hardware.Device

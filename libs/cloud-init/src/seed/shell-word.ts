@@ -1,0 +1,3 @@
+export function shellWord(text: string): string {
+  return `'${text.split("'").join(`'\\''`)}'`;
+}
