@@ -35,6 +35,7 @@ import { ErrorFilter } from './http/error.filter';
 import { INSPECTION } from './inspection/inspection.controller';
 import { ClusterMetrics } from './metrics/cluster-metrics';
 import { observeRequests } from './metrics/observe-requests';
+import { OpenApiController } from './openapi/openapi.controller';
 import { PREFLIGHT } from './preflight/preflight.controller';
 import { Proposals } from './proposals/proposals';
 import { AddonSecrets } from './secrets/addon-secrets';
@@ -54,6 +55,7 @@ import { SpecWork } from './work/spec-work';
     ClustersController,
     EnrolmentController,
     NodeController,
+    OpenApiController,
     SecretsController,
     ServicesController,
     ...BACKUPS.controllers,

@@ -5,6 +5,8 @@ const C = '/v1/clusters/:name';
  * `path`: its own clusters. `inside`: it is let in, and the route keeps to them. `all`: it is refused.
  */
 export const ROUTES = {
+  'GET /openapi.json': ['anyone'],
+  'GET /v1/openapi.json': ['anyone'],
   'GET /v1/agent/:digest': ['anyone'],
   'POST /v1/enrol': ['anyone'],
   'POST /v1/enrol/renew': ['anyone'],

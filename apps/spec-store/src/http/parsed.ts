@@ -19,15 +19,21 @@ function parse<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
   throw refusal('BadRequest', `The ${what} is not valid (${faults.join('; ')}).`, 'docs/api.md gives its form.');
 }
 
+/** What the route's metadata keeps of a parameter or a body, for the OpenAPI document. */
+export interface Declared {
+  readonly form: z.ZodType;
+  readonly limitBytes?: number;
+}
+
 /** A pipe for a path or query parameter. */
-export function parsed<T>(schema: z.ZodType<T>): PipeTransform<unknown, T> {
-  return { transform: (value, { data }) => parse(schema, value, data ?? 'parameter') };
+export function parsed<T>(schema: z.ZodType<T>): PipeTransform<unknown, T> & Declared {
+  return { form: schema, transform: (value, { data }) => parse(schema, value, data ?? 'parameter') };
 }
 
 /** The request's JSON body, read only now that the guard has let the caller in. */
 export function JsonBody(schema: z.ZodType, limitBytes = 256 * 1024): ParameterDecorator {
   const read = express.json({ limit: limitBytes, type: () => true });
-  return createParamDecorator(async (_: unknown, context: ExecutionContext) => {
+  return createParamDecorator(async (_: Declared, context: ExecutionContext) => {
     const request = context.switchToHttp().getRequest<SignedRequest>();
     const response = context.switchToHttp().getResponse<Response>();
     // eslint-disable-next-line @typescript-eslint/no-unsafe-class-instance-assignment -- Express types its IncomingMessage as an interface.
@@ -38,5 +44,5 @@ export function JsonBody(schema: z.ZodType, limitBytes = 256 * 1024): ParameterD
     throw (fault as { type?: string }).type === 'entity.too.large'
       ? refusal('TooLarge', `The body is over the limit of ${limitBytes} bytes.`, 'Send less.')
       : refusal('BadRequest', 'The body is not JSON.', 'Send a JSON object, in UTF-8.');
-  })();
+  })({ form: schema, limitBytes });
 }

@@ -7,7 +7,7 @@ import { refusal } from '../refusals';
 export type Precondition = PlanBase | 'present' | 'absent' | 'any';
 
 /** From `If-Match` and `If-None-Match`. One that cannot be read is refused, since ignoring it would drop the guard. */
-export const Expected = createParamDecorator((_: unknown, context: ExecutionContext): Precondition => {
+export function readPrecondition(_: unknown, context: ExecutionContext): Precondition {
   const { 'if-match': match, 'if-none-match': noneMatch } = context.switchToHttp().getRequest<Request>().headers;
   if (match === undefined && noneMatch === undefined) return 'any';
   if (match === undefined && noneMatch === '*') return 'absent';
@@ -17,4 +17,6 @@ export const Expected = createParamDecorator((_: unknown, context: ExecutionCont
   if (base.success && noneMatch === undefined) return base.data;
   const fix = 'Send If-Match: "UID:GENERATION", or If-None-Match: * for a new cluster.';
   throw refusal('BadRequest', "The request's condition cannot be read.", fix);
-});
+}
+
+export const Expected = createParamDecorator(readPrecondition);
