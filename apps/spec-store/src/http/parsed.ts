@@ -16,7 +16,7 @@ function parse<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
   const faults = result.error.issues
     .slice(0, 5)
     .map((issue) => [...issue.path, messageOf(issue)].map(String).join(': '));
-  throw refusal('BadRequest', `The ${what} is not valid (${faults.join('; ')}).`, 'docs/api.md gives its form.');
+  throw refusal('BadRequest', `The ${what} is not valid (${faults.join('; ')}).`, '/v1/openapi.json gives its form.');
 }
 
 /** What the route's metadata keeps of a parameter or a body, for the OpenAPI document. */
