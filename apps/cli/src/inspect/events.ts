@@ -18,8 +18,9 @@ export async function events(name: string, { follow = process.stdout.isTTY, outp
   const printed = new Set<string>();
 
   for await (const update of follow ? followTimeline(client, name) : client.readTimeline(name, false)) {
-    if (update.event === 'deleted') return printNote(`Cluster ${name} has been deleted.`);
-    if (update.event === 'end') return printed.size > 0 ? undefined : printNote(`Cluster ${name} has no events yet.`);
+    if (update.event === 'deleted') printNote(`Cluster ${name} has been deleted.`);
+    if (update.event === 'end' && printed.size === 0) printNote(`Cluster ${name} has no events yet.`);
+    if (update.event !== 'events') return;
 
     const header = printed.size === 0 ? [HEADER] : [];
     const news = update.events.filter(({ id }) => !printed.has(id) && printed.add(id));

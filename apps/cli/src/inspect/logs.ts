@@ -48,9 +48,11 @@ export async function logs(name: string, machine: string, options: LogsOptions):
         printNote(describeTrouble(event.trouble));
         break;
       case 'deleted':
-        return printNote(`Machine ${machine} is gone.`);
+        printNote(`Machine ${machine} is gone.`);
+        return;
       case 'end':
-        return noteSilence();
+        noteSilence();
+        return;
     }
   }
   throw cutShort(client.server, 'lines may be missing');
