@@ -83,6 +83,17 @@ it('follows a wake, and counts fields that it does not know into the digest', as
   expect(worker.host.read(NODE_PATHS.kubeletEnvironment)).toContain('a=b:NoSchedule');
 });
 
+it("reports that its clock differs from Slipway's, until it is set right", async () => {
+  slipway = await startSlipway();
+  slipway.clock.aheadMs = 3_600_000;
+  const worker = await addWorker();
+  await worker.boot();
+  await eventually(() => expect(worker.report?.clockAheadSeconds).toBeCloseTo(-3_600, -1));
+  slipway.clock.aheadMs = 0;
+  worker.assign({});
+  await eventually(() => expect(worker.report?.clockAheadSeconds).toBeUndefined());
+});
+
 it('reports while a task hangs, and names a trouble until it is over', async () => {
   slipway = await startSlipway();
   const worker = await addWorker();

@@ -88,6 +88,7 @@ export async function startSlipway({ natsHosts = ['127.0.0.1'], identityMs = DAY
   const machines = new Map<string, { bytes: Buffer; assignment: Assignment; report?: NodeReport; syncs: number }>();
   /** A kit that is a `Refusal` is refused. */
   const backups = { kit: undefined as any, restoreKit: undefined as any, wanted: [] as string[] };
+  const clock = { aheadMs: 0 };
   services.subscribe('node.v1.*.*.*', {
     callback: async (_error, message) => {
       const [name, verb] = message.subject.split('.').slice(3);
@@ -109,7 +110,12 @@ export async function startSlipway({ natsHosts = ['127.0.0.1'], identityMs = DAY
       } else {
         Object.assign(machine, { report: NodeReport.parse(body.report), syncs: machine.syncs + 1 });
         // Long enough that only an event can cause the next sync.
-        answer({ assignment: machine.assignment, syncAfterMs: 600_000, backupsWanted: backups.wanted });
+        answer({
+          assignment: machine.assignment,
+          syncAfterMs: 600_000,
+          backupsWanted: backups.wanted,
+          now: new Date(Date.now() + clock.aheadMs).toISOString(),
+        });
       }
     },
   });
@@ -120,6 +126,7 @@ export async function startSlipway({ natsHosts = ['127.0.0.1'], identityMs = DAY
   return {
     seen,
     backups,
+    clock,
     stopNats,
     startNats: () => void (nats = startNats()),
     addMachine(name: string, host: ScratchHost, bundle: Bundle, first: Partial<Assignment> = {}) {

@@ -1,4 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
+import { Ref, setPower } from '@slipway/vsphere';
 import { holdTask, soapFault } from '@slipway/testbed';
 import { until, useWorld } from './world.fixture';
 
@@ -79,6 +80,7 @@ describe('what a person must mend', () => {
       soapFault('NoPermission', 'Denied', '<privilegeId>A.B</privilegeId>'),
       'A.B',
     ],
+    ['DatastoreFull', 'PUT', { status: 507, body: '' }, 'LocalDS_0'],
     ['VcenterPermission', 'PUT', { status: 401, body: '' }, 'privileges'],
   ])('%s at %s is reported, and the machine goes on once it is mended', async (code, refused, fault, hint) => {
     world.proxy.intercept(async ({ method }) => (method === refused ? fault : undefined));
@@ -89,6 +91,19 @@ describe('what a person must mend', () => {
     expect(await cluster.reaches('worker-1', 'running')).not.toHaveProperty('trouble');
     expect(count('Login')).toBe(1);
     expect(count(refused)).toBeLessThanOrEqual(4);
+  });
+
+  it("a VM that is slow to call: vCenter's view of its guest is read, and only then", async () => {
+    const cluster = await world.cluster();
+    const [started] = await cluster.run('worker-1');
+    expect([started.startedAt, started.guest]).toEqual([expect.any(String), undefined]);
+    await setPower(world.admin, new Ref('VirtualMachine', started.made.id), 'poweredOff');
+    await cluster.change('worker-1', { stage: 'Booting', suspicion: { code: 'NeverCalled', message: '', fix: '' } });
+    const { guest } = await until(
+      () => cluster.record('worker-1'),
+      (record) => record.guest,
+    );
+    expect(guest).toMatchObject({ powerState: 'poweredOff', toolsRunning: false });
   });
 
   it('a vCenter that does not answer releases nothing', async () => {

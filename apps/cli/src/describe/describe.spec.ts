@@ -1,5 +1,6 @@
-import { expect, it } from '@jest/globals';
+import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
+import { hintsOf } from '../progress/hints';
 import { after, blockedCondition, FULL, machine, SINCE, status } from '../progress/status.fixture';
 import { formatTree } from '../terminal/tree';
 import { buildClusterTree } from './cluster-tree';
@@ -85,4 +86,41 @@ it("keeps a machine's text on its own line, with nothing that a terminal obeys",
     expect(lines.join('')).not.toMatch(/[\p{Cc}\u202e\u2028]/u);
   });
   fc.assert(property, { seed: 5 });
+});
+
+describe('a diagnosis', () => {
+  const usual = {
+    code: 'Waiting',
+    confidence: 'usual',
+    waitingFor: 'Cloning',
+    since: SINCE,
+    message: 'It is slow.',
+    fix: 'Look.',
+  };
+  const likely = { ...usual, code: 'NeverCalled', confidence: 'likely', waitingFor: 'Enrolling', message: 'Silent.' };
+  const machines = [usual, usual, likely].map((diagnosis, index) => machine(`w${index}`, 'Booting', { diagnosis }));
+
+  it('is drawn with its wait, and a usual cause only once', () => {
+    const said = draw({ machines }).map((line) => line.replace(/^[^A-Za-z]+/, ''));
+    const since = 'since 2026-01-01T00:00:00Z (4m10s ago)';
+    expect(
+      said
+        .slice(
+          said.findIndex((line) => line.startsWith('w0')),
+          -1,
+        )
+        .filter((line) => !/^w\d/.test(line)),
+    ).toEqual([
+      ...[`Cloning, ${since}`, 'Usual cause: It is slow.', 'Look.', `Cloning, ${since}`],
+      ...[`Enrolling, ${since}`, 'Likely cause (NeverCalled): Silent.', 'Fix: Look.'],
+    ]);
+  });
+
+  it('is told to a wait at once if it is likely, and after a minute if it is usual', () => {
+    const hints = (seconds) => hintsOf(status({ machines }), after(seconds));
+    expect(hints(59).map(({ text }) => text)).toEqual([
+      'machine w2 has waited 59s (Enrolling). Likely cause: Silent. Look.',
+    ]);
+    expect(new Set(hints(60).map(({ key }) => key)).size).toBe(2);
+  });
 });

@@ -5,6 +5,7 @@ import { existsSync, readdirSync, readFileSync, readlinkSync, statSync } from 'n
 import { createServer as createProxy } from 'node:http';
 import { createServer } from 'node:https';
 import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
 import { put, scratchDirectories } from '../scratch.fixture';
 import { AGENT, documentWith, seedInput, writtenFiles } from './input.fixture';
 import { AGENT_UNIT, SEED_PATHS } from './paths';
@@ -67,11 +68,12 @@ function machine({
   caCertificate = slipway.ca,
   fileRepository = mirror.url + prefix,
   egressProxy,
+  distressKey,
 } = {}) {
   const root = scratch();
   const sha256 = digestOf(archive).slice('sha256:'.length);
   const assets = { fileRepository, fileHashes: { [OFFICIAL_FILES.nodejs.source]: sha256 } };
-  const enrolment = { ...seedInput().enrolment, serverUrl: slipway.url, caCertificate };
+  const enrolment = { ...seedInput().enrolment, serverUrl: slipway.url, caCertificate, distressKey };
   const files = writtenFiles(
     seedInput({ machine: name, document: documentWith({ assets, trustedCAs, egressProxy }), enrolment }),
   );
@@ -169,6 +171,25 @@ it("takes the agent only from a server under Slipway's CA", async () => {
   put(root, 'etc/ssl/certs/ca-certificates.crt', slipway.ca);
   expect((await boot()).stderr).toMatch(/Cannot fetch the agent.*certificate/);
   expect(slipway.requests).toEqual([]);
+});
+
+it('tells Slipway why it failed, and a server that it cannot verify only that', async () => {
+  const calls = [];
+  slipway.files['/v1/distress'] = async (response) => {
+    const { message, ...rest } = await json(response.req);
+    response.end(String(calls.push({ ...rest, message: Buffer.from(message, 'base64').toString() })));
+  };
+  const prefix = "/it's/$(id)";
+  mirror.files[prefix + NODE_PATH] = 'other bytes';
+  await machine({ distressKey: 'k', prefix }).boot();
+  const clock = expect.closeTo(Date.now() / 1_000, -2);
+  expect(calls.splice(0)).toEqual([
+    { key: 'k', code: 'ChecksumMismatch', clock, message: expect.stringContaining(prefix) },
+  ]);
+  await machine({ distressKey: 'k', caCertificate: mirror.ca }).boot();
+  expect(calls).toEqual([
+    { key: 'k', code: 'SlipwayUntrusted', clock, message: "It cannot verify Slipway's certificate." },
+  ]);
 });
 
 it('goes to Slipway past a proxy', async () => {
