@@ -26,7 +26,7 @@ export function diagnoseMachine(cluster: string, machine: PlannedMachine): Diagn
 
 export function diagnoseCondition(condition: Condition): Diagnosis | undefined {
   const { type, status, message, since, trouble } = condition;
-  const waitingFor = message === trouble?.message ? `Waiting to be ${type}` : message;
+  const waitingFor = message === trouble?.message ? `Waiting for the condition ${type}` : message;
   return diagnose(condition, status ? undefined : waitingFor, since, usualForCondition(type));
 }
 
