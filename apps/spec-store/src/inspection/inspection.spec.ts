@@ -12,9 +12,8 @@ const at = new Date().toISOString();
 
 async function open(path, token?) {
   const response = await store.open('GET', `/v1/${path}`, undefined, token);
-  const lines = createInterface({ input: response.on('error', () => undefined) })
-    .on('error', () => undefined)
-    [Symbol.asyncIterator]();
+  const reader = createInterface({ input: response.on('error', () => undefined) }).on('error', () => undefined);
+  const lines = reader[Symbol.asyncIterator]();
   const next = async () => {
     const { value, done } = await lines.next();
     return done ? undefined : value === '' ? next() : JSON.parse(value);
