@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { earlyImagesOf, renderCluster, type RenderResult } from '@slipway/bundles';
 import { type ClusterDocument, formatProblem } from '@slipway/cluster-model';
-import { buckets, documents, type Render } from '@slipway/contracts';
+import { buckets, documents, messageOf, type Render } from '@slipway/contracts';
 import { Log, State } from '@slipway/runtime';
 
 @Injectable()
@@ -37,7 +37,7 @@ export class RenderService {
       return renderCluster(document);
     } catch (error) {
       this.log.error({ err: error, cluster }, 'cannot render');
-      const message = `${error instanceof Error ? error.message : String(error)}.`;
+      const message = `${messageOf(error)}.`;
       return { ok: false, problems: [{ code: 'RenderFailed', path: '', message, fix: '' }] };
     }
   }

@@ -11,3 +11,6 @@ export class Refusal extends Error {
     this.name = 'Refusal';
   }
 }
+
+/** The words of anything that was thrown, for a trouble or a log. */
+export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));

@@ -2,6 +2,7 @@ import { randomInt } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { messageOf } from '@slipway/contracts';
 import { Checks, Violations } from './checks/checks';
 import type { Fault } from './faults/fault';
 import { Random } from './random';
@@ -90,7 +91,7 @@ export class Run {
   }
 
   readonly fail = (error: unknown): void => {
-    if (!this.signal.aborted) this.violations.add(error instanceof Error ? error.message : String(error), 'settling');
+    if (!this.signal.aborted) this.violations.add(messageOf(error), 'settling');
     this.failed.abort();
   };
 

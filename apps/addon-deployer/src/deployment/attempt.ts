@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { Refusal, type Trouble } from '@slipway/contracts';
+import { messageOf, Refusal, type Trouble } from '@slipway/contracts';
 import { ApiError, hasStatus, InvalidName, type KubeClient, UnknownKind } from '@slipway/kube';
 import type { Progress } from '../delivery/delivery';
 import { type Blocker, ObjectFailed } from '../readiness/await-ready';
@@ -35,8 +35,6 @@ function isFinal(error: unknown): boolean {
 }
 
 const isRefusal = (error: unknown) => error instanceof UnknownKind || hasStatus(error, 403, 404, 500);
-
-const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
 
 /** Refusals can quote a whole object, and the record must fit in one message. */
 const clip = (text: string) => (text.length > 1_500 ? `${text.slice(0, 1_000)} ... ${text.slice(-400)}` : text);

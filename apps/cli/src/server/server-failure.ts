@@ -1,5 +1,6 @@
 import { formatProblem } from '@slipway/cluster-model';
 import type { ApiError } from '@slipway/contracts';
+import { messageOf } from '@slipway/contracts';
 import { Failure } from '../failure';
 import { errorCode } from '../input/file-failure';
 import { oneLine } from '../terminal/printable';
@@ -30,7 +31,7 @@ const NETWORK_CAUSES: Record<string, string> = {
 
 export function connectionFailure(server: string, error: unknown): ServerFailure {
   const code = errorCode(error) ?? '';
-  const detail = oneLine(error instanceof Error ? error.message : String(error));
+  const detail = oneLine(messageOf(error));
   const fail = (kind: ServerFailureKind, message: string) => new ServerFailure(kind, message, { cause: error });
   const untrusted = (fix: string) => fail('final', `The certificate of ${server} is not trusted: ${detail}. ${fix}`);
 

@@ -1,5 +1,6 @@
+import { messageOf } from '@slipway/contracts';
 import type { Host } from '../host/host';
-import { Loop, messageOf } from '../loop/loop';
+import { Loop } from '../loop/loop';
 import type { Status } from '../report/status';
 import type { Orders } from '../state/orders';
 import type { Progress } from '../state/progress';

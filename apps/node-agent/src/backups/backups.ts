@@ -1,11 +1,11 @@
 import type { BackupManifest } from '@slipway/backups';
 import type { Bundle } from '@slipway/cluster-model';
-import { Refusal } from '@slipway/contracts';
+import { messageOf, Refusal } from '@slipway/contracts';
 import type { Credentials } from '../credentials/credentials';
 import { streamSnapshot } from '../etcd/snapshot';
 import type { Host } from '../host/host';
 import type { Link } from '../link/link';
-import { Loop, messageOf } from '../loop/loop';
+import { Loop } from '../loop/loop';
 import type { Status } from '../report/status';
 import type { Orders } from '../state/orders';
 import { Destination, type Snapshot } from './destination';

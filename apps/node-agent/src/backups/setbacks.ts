@@ -1,6 +1,5 @@
-import { type BackupReport, Refusal, type Trouble } from '@slipway/contracts';
+import { type BackupReport, messageOf, Refusal, type Trouble } from '@slipway/contracts';
 import type { Host } from '../host/host';
-import { messageOf } from '../loop/loop';
 
 const FIRST_RETRY_MS = 1_000;
 const SLOWEST_RETRY_MS = 300_000;

@@ -1,6 +1,6 @@
-import { Refusal } from '@slipway/contracts';
+import { messageOf, Refusal } from '@slipway/contracts';
 import { Listeners } from '../loop/listeners';
-import { Loop, messageOf } from '../loop/loop';
+import { Loop } from '../loop/loop';
 import type { Status } from '../report/status';
 import type { Orders } from '../state/orders';
 import type { Credentials } from './credentials';

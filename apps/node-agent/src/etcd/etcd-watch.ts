@@ -1,8 +1,8 @@
 import type { EtcdStep } from '@slipway/cluster-model';
-import { type EtcdView, Refusal } from '@slipway/contracts';
+import { type EtcdView, messageOf, Refusal } from '@slipway/contracts';
 import type { Credentials } from '../credentials/credentials';
 import { Listeners } from '../loop/listeners';
-import { Loop, messageOf } from '../loop/loop';
+import { Loop } from '../loop/loop';
 import { Pace } from '../loop/pace';
 import type { Status } from '../report/status';
 import type { Order, Orders } from '../state/orders';

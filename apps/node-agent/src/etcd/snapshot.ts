@@ -1,10 +1,9 @@
 import { createHash } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
 import { request } from 'node:https';
-import { Refusal } from '@slipway/contracts';
+import { messageOf, Refusal } from '@slipway/contracts';
 import * as z from 'zod';
 import type { Trust } from '../link/https-call';
-import { messageOf } from '../loop/loop';
 import { EtcdGateway } from './gateway';
 
 const HASH_BYTES = 32;

@@ -1,11 +1,11 @@
 import { rm } from 'node:fs/promises';
-import { AgentIdentity, ApiError, Refusal, renewalText } from '@slipway/contracts';
+import { AgentIdentity, ApiError, messageOf, Refusal, renewalText } from '@slipway/contracts';
 import { nkeys } from 'nats';
 import * as z from 'zod';
 import { readText } from '../host/files';
 import type { Host } from '../host/host';
 import { Listeners } from '../loop/listeners';
-import { Loop, messageOf } from '../loop/loop';
+import { Loop } from '../loop/loop';
 import { Stored } from '../state/stored';
 import type { Distress } from './distress';
 import { httpsCall } from './https-call';

@@ -2,6 +2,7 @@ import { checkServerIdentity, type PeerCertificate } from 'node:tls';
 import {
   type AgentQuestion,
   type Envelope,
+  messageOf,
   nodeInbox,
   type NodeRequest,
   nodeSubject,
@@ -12,7 +13,7 @@ import {
 import { connect, ErrorCode, jwtAuthenticator, type Msg, type NatsConnection, NatsError } from 'nats';
 import type { Host } from '../host/host';
 import { Listeners } from '../loop/listeners';
-import { backoffMs, Loop, messageOf } from '../loop/loop';
+import { backoffMs, Loop } from '../loop/loop';
 import type { Distress } from './distress';
 import type { Identity } from './identity';
 

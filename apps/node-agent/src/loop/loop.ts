@@ -1,7 +1,5 @@
 export const BRISK_MS = 100;
 
-export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
-
 /** Doubles from 100 ms, with jitter so that a fleet does not come back in step. */
 export function backoffMs(failures: number, ceilingMs: number): number {
   return Math.min(ceilingMs, BRISK_MS * 2 ** (failures - 1)) * (0.5 + Math.random() / 2);

@@ -1,8 +1,9 @@
 import { API_SERVER_PORT } from '@slipway/cluster-model';
+import { messageOf } from '@slipway/contracts';
 import type { Credentials } from '../credentials/credentials';
 import type { Host } from '../host/host';
 import { httpsCall } from '../link/https-call';
-import { Loop, messageOf } from '../loop/loop';
+import { Loop } from '../loop/loop';
 import { Pace } from '../loop/pace';
 import type { Orders } from '../state/orders';
 import type { Progress } from '../state/progress';

@@ -1,5 +1,6 @@
 import {
   BackupName,
+  messageOf,
   nodeBeat,
   type NodeReport,
   nodeSync,
@@ -12,7 +13,7 @@ import type { Credentials } from '../credentials/credentials';
 import { exists, readText } from '../host/files';
 import type { Host } from '../host/host';
 import type { Link } from '../link/link';
-import { Loop, messageOf } from '../loop/loop';
+import { Loop } from '../loop/loop';
 import type { Orders } from '../state/orders';
 import type { Progress } from '../state/progress';
 import { CLOUD_INIT_DISABLED } from '../tasks/cloud-init';

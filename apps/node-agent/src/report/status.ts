@@ -1,7 +1,6 @@
-import { type NodeReport, Refusal, type Trouble } from '@slipway/contracts';
+import { messageOf, type NodeReport, Refusal, type Trouble } from '@slipway/contracts';
 import type { Host } from '../host/host';
 import { Listeners } from '../loop/listeners';
-import { messageOf } from '../loop/loop';
 
 type Observed = Pick<
   NodeReport,

@@ -3,12 +3,12 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { rootCertificates } from 'node:tls';
 import type { Download } from '@slipway/cluster-model';
-import { Refusal } from '@slipway/contracts';
+import { messageOf, Refusal } from '@slipway/contracts';
 import { type Pass, sideBySide } from '../apply/pass';
 import { oweRestarts } from '../apply/put-files';
 import { exists, flush, listDirectory, makeDirectory, readText, stagingPath, writeDurably } from '../host/files';
 import { type Host, outputOf } from '../host/host';
-import { backoffMs, messageOf } from '../loop/loop';
+import { backoffMs } from '../loop/loop';
 import { STATE_DIRECTORY } from '../state/stored';
 import { fetchFile } from './fetch-file';
 

@@ -1,10 +1,9 @@
 import { writeFile } from 'node:fs/promises';
-import { Refusal } from '@slipway/contracts';
+import { messageOf, Refusal } from '@slipway/contracts';
 import type { Pass } from '../apply/pass';
 import { putFiles } from '../apply/put-files';
 import { exists, readText } from '../host/files';
 import { outputOf } from '../host/host';
-import { messageOf } from '../loop/loop';
 
 export async function loadKernelFeatures({ host, bundle, signal }: Pass): Promise<void> {
   for (const { name, provides } of bundle.kernelModules) {

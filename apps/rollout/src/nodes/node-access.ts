@@ -1,6 +1,6 @@
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { digestOf } from '@slipway/cluster-model';
-import { rolloutCertificate } from '@slipway/contracts';
+import { messageOf, rolloutCertificate } from '@slipway/contracts';
 import { hasStatus, type KubeClient, KubeClients } from '@slipway/kube';
 import { Log, Messenger } from '@slipway/runtime';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -53,7 +53,7 @@ export class NodeAccess implements OnModuleDestroy {
         return { seen: false, reason: 'Forbidden', message: 'Waiting for the rbac add-on to let Slipway read Nodes.' };
       }
       // Timings in the cause would rewrite the plan on every try.
-      const cause = (error instanceof Error ? error.message : String(error)).replace(/ within \d+ ms/g, ' in time');
+      const cause = messageOf(error).replace(/ within \d+ ms/g, ' in time');
       return { seen: false, reason: 'Unreachable', message: `Cannot read the Nodes: ${cause.slice(0, 1_000)}` };
     }
   }

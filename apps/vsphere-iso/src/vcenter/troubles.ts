@@ -1,5 +1,5 @@
 import type { VsphereSettings } from '@slipway/cluster-model';
-import { Refusal, type Trouble } from '@slipway/contracts';
+import { messageOf, Refusal, type Trouble } from '@slipway/contracts';
 import { PendingQuestion, TaskTimeout, TransportError, UntrustedCertificate, VimFault } from '@slipway/vsphere';
 
 /** Faults that say only that something else came between. */
@@ -16,7 +16,7 @@ export interface Diagnosis {
 
 export function diagnose(error: unknown, settings: VsphereSettings): Diagnosis {
   if (error instanceof Refusal) return { trouble: error.trouble, passing: false };
-  const message = (error instanceof Error ? error.message : String(error)).replace(/\.?$/, '.');
+  const message = messageOf(error).replace(/\.?$/, '.');
   const lasting = (code: string, fix: string) => ({ trouble: { code, message, fix }, passing: false });
   const passing = (code: string, fix: string) => ({ trouble: { code, message, fix }, passing: true });
 
