@@ -1,5 +1,4 @@
-import { Controller, Delete, Get, Headers, HttpCode, Param, Post, Query, Res } from '@nestjs/common';
-import { ClusterName } from '@slipway/cluster-model';
+import { Controller, Delete, Get, Headers, HttpCode, Post, Query, Res } from '@nestjs/common';
 import { type ApiToken, ApplyRequest, type BackupSummary, nodeBackupKit, nodeRestoreKit } from '@slipway/contracts';
 import { type RestoreCancelled, type RestoreCheck, type RestoreOrdered, RestoreRequest } from '@slipway/contracts';
 import { Answers, type NodeCall } from '@slipway/runtime';
@@ -9,6 +8,7 @@ import { CallerToken, Requires } from '../access/access.guard';
 import { Audited } from '../audit/audited';
 import { ofBackup, ofRestore } from '../audit/remarks';
 import { SPEC_LIMIT_BYTES } from '../clusters/clusters.controller';
+import { Name } from '../http/cluster-name';
 import { JsonBody, parsed } from '../http/parsed';
 import { BackupStores } from './backup-stores';
 import { Backups } from './backups';
@@ -18,7 +18,6 @@ import { Restores } from './restores';
 
 const HEARTBEAT_MS = 10_000;
 
-const Name = () => Param('name', parsed(ClusterName));
 const Seconds = z.coerce.number().int().min(1).max(86_400).default(1_800);
 
 @Controller('v1/clusters/:name')

@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
+import { endpointUrl } from '@slipway/cluster-model';
 import type { ApiToken, ClusterCredentials, CredentialsRequest } from '@slipway/contracts';
 import type { Subject } from '@slipway/pki';
 import { endOf } from '../access/reach';
 import { ClusterRecords, type StoredCluster } from '../clusters/cluster-records';
-import { apiServerUrl } from '../clusters/status';
 import { ClusterKeys } from '../secrets/cluster-keys';
 import { signForCaller } from './sign';
 
@@ -30,7 +30,7 @@ export class ClientCertificates {
     const subject = { commonName: user, organizations: ['system:masters'] };
     const lifetimeMs = Math.min(request.lifetimeSeconds * 1_000, endOf(caller) - Date.now());
     const signed = await this.sign(cluster.uid, request.publicKey, subject, lifetimeMs);
-    return { server: apiServerUrl(cluster.document), user, ...signed };
+    return { server: endpointUrl(cluster.document.cluster), user, ...signed };
   }
 
   private async sign(uid: string, publicKey: string, subject: Omit<Subject, 'usages'>, lifetimeMs: number) {

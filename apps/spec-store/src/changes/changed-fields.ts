@@ -1,7 +1,7 @@
 import type { FieldChange } from '@slipway/changes';
 import { canonicalJson, type ClusterDocument } from '@slipway/cluster-model';
 import type { ChangedField } from '@slipway/contracts';
-import { isRecord } from './withheld';
+import { isRecord } from '@slipway/manifests';
 
 const LONGEST_VALUE = 200;
 

@@ -1,5 +1,4 @@
 import { Controller, Get, HttpCode, Param, Post, Query } from '@nestjs/common';
-import { ClusterName } from '@slipway/cluster-model';
 import {
   type ApiToken,
   type Applied,
@@ -16,12 +15,12 @@ import { ofRevision } from '../audit/remarks';
 import { ClusterRecords } from '../clusters/cluster-records';
 import { SPEC_LIMIT_BYTES } from '../clusters/clusters.controller';
 import { Revisions } from '../clusters/revisions';
+import { Name } from '../http/cluster-name';
 import { JsonBody, parsed } from '../http/parsed';
 import { Expected, type Precondition } from '../http/precondition';
 import { History } from './history';
 import { Planner } from './planner';
 
-const Name = () => Param('name', parsed(ClusterName));
 const Count = z.coerce.number().int().positive();
 
 @Controller('v1/clusters/:name')

@@ -1,7 +1,6 @@
 import { renderCluster } from '@slipway/bundles';
-import { type AddonSet, backupsOf, type ClusterDocument } from '@slipway/cluster-model';
+import { type AddonSet, backupsOf, type ClusterDocument, endpointUrl } from '@slipway/cluster-model';
 import type { AddonState, ChangePlan, PlannedMachine } from '@slipway/contracts';
-import { apiServerUrl } from '../clusters/status';
 import { changedFields } from './changed-fields';
 import { changedFiles, type RenderedSpec } from './changed-files';
 import { type AddonObjects, changedObjects, type ObjectChanges } from './changed-objects';
@@ -37,7 +36,7 @@ export function draftPlan(
   const old = previous && renderCluster(previous);
   return {
     kubernetesVersion: document.cluster.spec.kubernetesVersion,
-    endpoint: apiServerUrl(document),
+    endpoint: endpointUrl(document.cluster),
     groups: groupPlans({ document, previous, machines, documentOf }),
     fields: previous ? changedFields(previous, document) : [],
     files: previous && old?.ok ? changedFiles({ document: previous, bundles: old.bundles }, next) : [],

@@ -1,5 +1,6 @@
 import { canonicalJson } from '@slipway/cluster-model';
-import { holdsSecretManifest, isRecord, type Side, standIn } from './withheld';
+import { isRecord } from '@slipway/manifests';
+import { holdsSecretManifest, type Side, standIn } from './withheld';
 
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 

@@ -8,7 +8,3 @@ export const standIn = (isShared: boolean, side: Side) => (isShared ? WITHHELD :
 
 /** Such as a last-applied annotation, or a manifest inside a ConfigMap. JSON within JSON has its quotes escaped. */
 export const holdsSecretManifest = (text: string) => /\bkind[\\"']*\s*:[\s\\"']*Secret(?:List)?\b/.test(text);
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}

@@ -1,5 +1,4 @@
 import { Controller, Delete, Get, HttpCode, Param, Post, Put, Query, Res } from '@nestjs/common';
-import { ClusterName } from '@slipway/cluster-model';
 import {
   type ApiToken,
   type Applied,
@@ -23,6 +22,7 @@ import { reaches } from '../access/reach';
 import { Audited, Unaudited } from '../audit/audited';
 import { ofDeletion, ofKubeconfig, ofOrder, ofRevision } from '../audit/remarks';
 import { ClientCertificates } from '../certificates/client-certificates';
+import { Name } from '../http/cluster-name';
 import { streamLines } from '../http/json-lines';
 import { JsonBody, parsed } from '../http/parsed';
 import { Expected, type Precondition } from '../http/precondition';
@@ -35,7 +35,6 @@ import { StatusFeed } from './status-feed';
 
 export const SPEC_LIMIT_BYTES = 64 * 1024 * 1024;
 
-const Name = () => Param('name', parsed(ClusterName));
 /** Any text, so that a mistyped name gets a suggestion. */
 const Machine = () => Param('machine', parsed(z.string().max(256)));
 

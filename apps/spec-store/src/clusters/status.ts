@@ -1,4 +1,4 @@
-import { apiEndpoint, type ClusterDocument } from '@slipway/cluster-model';
+import { type ClusterDocument, endpointUrl } from '@slipway/cluster-model';
 import type {
   AddonsRecord,
   AddonState,
@@ -20,11 +20,6 @@ export interface ClusterFacts {
   readonly document: ClusterDocument;
   readonly appliedAt: string;
   readonly plan: Plan | undefined;
-}
-
-export function apiServerUrl({ cluster }: ClusterDocument): string {
-  const { host, port } = apiEndpoint(cluster);
-  return `https://${host}:${port}`;
 }
 
 export type Progress = Pick<Plan, 'generation' | 'conditions'> & {
@@ -60,7 +55,7 @@ export function buildSummary(facts: ClusterFacts): ClusterSummary {
     deleting,
     paused: head.paused,
     kubernetesVersion: document.cluster.spec.kubernetesVersion,
-    endpoint: apiServerUrl(document),
+    endpoint: endpointUrl(document.cluster),
     machineCount: machines.length,
     readyMachineCount: machines.filter(({ stage }) => stage === 'Ready').length,
     createdAt: head.createdAt,
