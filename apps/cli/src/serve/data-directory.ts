@@ -48,8 +48,7 @@ async function createLastingKeys(layout: Layout): Promise<void> {
 }
 
 /** A parser's own message would name no file, and might quote a key. */
-async function readBrokerKeys(path: string): Promise<BrokerKeys> {
-  const text = await readFile(path, 'utf8');
+export function parseBrokerKeys(path: string, text: string): BrokerKeys {
   try {
     return BrokerKeys.parse(JSON.parse(text));
   } catch {
@@ -74,7 +73,7 @@ export async function prepareKeys(layout: Layout, hosts: readonly string[]): Pro
   await write(layout.key, server.privateKey);
   await write(layout.certificate, server.certificate, 0o644);
 
-  const keys = await readBrokerKeys(layout.brokerKeys);
+  const keys = await parseBrokerKeys(layout.brokerKeys, await readFile(layout.brokerKeys, 'utf8'));
   await write(layout.agentsSeed, keys.agents);
   return keys;
 }

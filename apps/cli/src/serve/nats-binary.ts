@@ -14,7 +14,7 @@ export interface NatsRelease {
   readonly sha256: string;
 }
 
-export const OFFICIAL_NATS: NatsRelease = {
+const OFFICIAL_NATS: NatsRelease = {
   platform: 'linux-x64',
   url: 'https://github.com/nats-io/nats-server/releases/download/v2.11.8/nats-server-v2.11.8-linux-amd64.tar.gz',
   sha256: '397a6deffb5533e160de0cca322bc3dcaec7fb7282d66a3dfa87a9c183152ad1',

@@ -7,7 +7,7 @@ import { awaitLeaders, provision, State, TooFewMembers, WholeStore } from '@slip
 import { check, lock } from 'proper-lockfile';
 import { Failure } from '../failure';
 import { errorCode, fileFailure } from '../input/file-failure';
-import { layoutOf } from '../serve/data-directory';
+import { layoutOf, parseBrokerKeys } from '../serve/data-directory';
 import { claimDirectory } from '../serve/exclusive-use';
 import { readInstallation } from '../serve/installation-file';
 import { findNatsServer } from '../serve/nats-binary';
@@ -33,16 +33,6 @@ const STALE_AFTER_MS = 5_000;
 
 export const readKeyFile = (path: string) =>
   readFile(path, 'utf8').catch((error: unknown) => Promise.reject(fileFailure('read', path, error) as Error));
-
-/** The parser's own error would quote the keys. */
-async function readBrokerKeys(path: string): Promise<BrokerKeys> {
-  const text = await readKeyFile(path);
-  try {
-    return BrokerKeys.parse(JSON.parse(text));
-  } catch {
-    throw new Failure(`${path} is damaged. Put it back from a backup.`);
-  }
-}
 
 function abandon(directory: string): never {
   printNote(`The lock on ${directory} was lost. Check that nothing else uses it, and run the command again.`);
@@ -127,7 +117,7 @@ async function withPrivateBroker<Result>(directory: string, keys: BrokerKeys, us
 export async function withAdmin<Result>(options: AccessOptions, use: Use<Result>, mayCreate = false): Promise<Result> {
   const { data: directory, natsUrl } = options;
   const layout = layoutOf(directory);
-  const keys = await readBrokerKeys(layout.brokerKeys);
+  const keys = parseBrokerKeys(layout.brokerKeys, await readKeyFile(layout.brokerKeys));
   const { natsUrls = ['tls://127.0.0.1:4222'], replicas = 1 } = (await readInstallation(directory)) ?? {};
   const urls = natsUrl ?? natsUrls.join(',');
   if (natsUrl !== undefined || replicas > 1) return (await dial(directory, keys, urls, replicas))(use);

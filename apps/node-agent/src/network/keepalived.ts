@@ -12,7 +12,7 @@ export const KEEPALIVED_UNIT = 'keepalived.service';
  */
 const NOBODY = '127.0.0.1';
 
-export function buildKeepalivedMachine(interfaceName: string, address: string, peers: readonly string[]): string {
+function buildKeepalivedMachine(interfaceName: string, address: string, peers: readonly string[]): string {
   const others = [...new Set(peers)].filter((peer) => peer !== address).sort();
   return [
     `interface ${interfaceName}`,

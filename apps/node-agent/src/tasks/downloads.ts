@@ -8,11 +8,11 @@ import { type Pass, sideBySide } from '../apply/pass';
 import { oweRestarts } from '../apply/put-files';
 import { exists, flush, listDirectory, makeDirectory, readText, stagingPath, writeDurably } from '../host/files';
 import { type Host, outputOf } from '../host/host';
+import { readSystemCAs } from '../host/system-cas';
 import { backoffMs } from '../loop/loop';
 import { STATE_DIRECTORY } from '../state/stored';
 import { fetchFile } from './fetch-file';
 
-const SYSTEM_CAS = ['/etc/ssl/certs/ca-certificates.crt', '/etc/pki/tls/certs/ca-bundle.crt'];
 const ATTEMPTS = 4;
 
 /** Lists the installed files, one a line. A template that comes with them may leave it empty. */
@@ -87,7 +87,7 @@ async function fetchChecked(pass: Pass, download: Download, file: string): Promi
 }
 
 async function fetchPersistently({ host, bundle, signal }: Pass, { name, url }: Download, file: string) {
-  const system = SYSTEM_CAS.flatMap((path) => readText(host, path) ?? []);
+  const system = readSystemCAs(host);
   const caFile = host.path(join(dirname(file), 'cas.crt'));
   await writeFile(caFile, [...bundle.trustedCAs, ...(system.length > 0 ? system : rootCertificates)].join('\n'));
   for (let attempt = 1; ; attempt++) {

@@ -12,7 +12,7 @@ import { routeTo } from './route';
 export type Source = Pick<DeletedCluster, 'backups' | 'trustedCAs'>;
 
 /** Within the time for which the CLI waits for an answer. */
-export const STORE_DEADLINE_MS = 40_000;
+const STORE_DEADLINE_MS = 40_000;
 
 export function sourceOf(document: ClusterDocument): Source | undefined {
   const settings = backupsOf(document);

@@ -5,7 +5,7 @@ import { readLast, readSubjects } from './reading';
 
 const CHUNK_BYTES = 512 * 1024;
 
-export const digestOfBytes = (bytes: Uint8Array) => `sha256:${createHash('sha256').update(bytes).digest('hex')}`;
+const digestOfBytes = (bytes: Uint8Array) => `sha256:${createHash('sha256').update(bytes).digest('hex')}`;
 
 /**
  * Immutable contents, stored in chunks under their digest. NATS's own object store removes the first writer's chunks
