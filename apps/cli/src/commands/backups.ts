@@ -1,7 +1,16 @@
 import { type Command, Option } from 'commander';
 import type { BackupOptions, ListOptions } from '../backups/backup';
 import type { RestoreOptions } from '../backups/restore';
-import { CLUSTER, examples, fileOption, nonEmpty, outputOption, timeoutOption } from './options';
+import {
+  CLUSTER,
+  examples,
+  fileOption,
+  nonEmpty,
+  outputOption,
+  timeoutOption,
+  waitTimeoutOption,
+  YES_TO_NAME,
+} from './options';
 
 export function declareBackupCommands(program: Command): void {
   program
@@ -33,9 +42,9 @@ export function declareBackupCommands(program: Command): void {
     .argument(...CLUSTER)
     .option('--from <backup>', "the backup's name, as get backups lists it", nonEmpty)
     .addOption(fileOption().makeOptionMandatory(false))
-    .option('-y, --yes', "do not ask for the cluster's name")
+    .option(...YES_TO_NAME)
     .option('--wait', 'show progress, and exit 0 only when the restored cluster is Ready')
-    .addOption(timeoutOption().implies({ wait: true }))
+    .addOption(waitTimeoutOption())
     .addOption(
       new Option('--cancel', 'call off a restore that has stopped nothing yet').conflicts(['from', 'file', 'wait']),
     )

@@ -10,7 +10,17 @@ import type { PreflightOptions } from '../preflight/preflight';
 import { declareGet } from './get';
 import { declareInspections } from './inspections';
 import { declareOperations } from './operations';
-import { CLUSTER, examples, fileOption, outputOption, timeoutOption } from './options';
+import {
+  CLUSTER,
+  examples,
+  fileOption,
+  outputOption,
+  timeoutOption,
+  WAIT,
+  waitTimeoutOption,
+  YES_TO_NAME,
+  YES_TO_PLAN,
+} from './options';
 
 export function declareClusterCommands(program: Command): void {
   declarePreviews(program);
@@ -19,10 +29,10 @@ export function declareClusterCommands(program: Command): void {
     .command('apply')
     .description('Create or change a cluster from its spec')
     .addOption(fileOption())
-    .option('--wait', 'show progress, and exit 0 only when the cluster is Ready')
-    .option('-y, --yes', 'do not ask before replacing or deleting machines, or pruning objects')
+    .option(...WAIT)
+    .option(...YES_TO_PLAN)
     .option('--skip-preflight', 'create a cluster without checking vCenter, addresses and mirrors first')
-    .addOption(timeoutOption().implies({ wait: true }))
+    .addOption(waitTimeoutOption())
     .addOption(outputOption())
     .addHelpText('after', examples('apply -f cluster.yaml --wait', 'apply -f cluster.yaml -f groups/ --timeout 1h'))
     .action(async (options: ApplyOptions) => (await import('../clusters/apply')).apply(options));
@@ -57,9 +67,9 @@ export function declareClusterCommands(program: Command): void {
     .command('delete')
     .description('Delete a cluster with its VMs, ISOs, addresses and keys')
     .argument(...CLUSTER)
-    .option('-y, --yes', "do not ask for the cluster's name")
+    .option(...YES_TO_NAME)
     .option('--wait', 'show progress, and exit 0 only when all of it is gone')
-    .addOption(timeoutOption().implies({ wait: true }))
+    .addOption(waitTimeoutOption())
     .addOption(outputOption())
     .addHelpText('after', examples('delete staging', 'delete staging --yes --wait'))
     .action(async (name: string, options: DeleteOptions) =>
@@ -104,9 +114,9 @@ function declareRevisions(program: Command): void {
     .description("Apply an earlier revision's spec as a new revision")
     .argument(...CLUSTER)
     .requiredOption('--to <number>', 'the revision, as history lists it', positive)
-    .option('--wait', 'show progress, and exit 0 only when the cluster is Ready')
-    .option('-y, --yes', 'do not ask before replacing or deleting machines, or pruning objects')
-    .addOption(timeoutOption().implies({ wait: true }))
+    .option(...WAIT)
+    .option(...YES_TO_PLAN)
+    .addOption(waitTimeoutOption())
     .addOption(outputOption())
     .addHelpText('after', examples('rollback prod --to 3', 'rollback prod --to 3 --yes --wait'))
     .action(async (name: string, options: RollbackOptions) =>

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { ResumeOptions } from '../clusters/pause';
 import type { ReplaceOptions } from '../clusters/replace';
-import { CLUSTER, examples, MACHINE, outputOption, type OutputOptions, timeoutOption } from './options';
+import { CLUSTER, examples, MACHINE, outputOption, type OutputOptions, WAIT, waitTimeoutOption } from './options';
 
 /** What an operator does to a running cluster without changing its spec. */
 export function declareOperations(program: Command): void {
@@ -27,8 +27,8 @@ export function declareOperations(program: Command): void {
     .command('resume')
     .description('Go on with the work that a pause held back')
     .argument(...CLUSTER)
-    .option('--wait', 'show progress, and exit 0 only when the cluster is Ready')
-    .addOption(timeoutOption().implies({ wait: true }))
+    .option(...WAIT)
+    .addOption(waitTimeoutOption())
     .addOption(outputOption())
     .addHelpText('after', examples('resume prod', 'resume prod --wait'))
     .action(async (name: string, options: ResumeOptions) => (await import('../clusters/pause')).resume(name, options));
@@ -41,7 +41,7 @@ export function declareOperations(program: Command): void {
     .option('-y, --yes', 'do not ask first')
     .option('--wait', 'show progress, and exit 0 only when the machine has gone and the cluster is Ready')
     .option('--cancel', 'keep the machine after all, unless it has finished draining')
-    .addOption(timeoutOption().implies({ wait: true }))
+    .addOption(waitTimeoutOption())
     .addOption(outputOption())
     .addHelpText('after', examples('replace prod MACHINE --yes --wait', 'replace prod MACHINE --cancel'))
     .action(async (name: string, machine: string, options: ReplaceOptions) =>

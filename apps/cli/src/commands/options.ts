@@ -16,6 +16,13 @@ export interface TimeoutOptions {
 export const CLUSTER = ['<cluster>', "the cluster's name"] as const;
 export const MACHINE = ['<machine>', "the machine's name, as `get machines` lists it"] as const;
 
+export const WAIT = ['--wait', 'show progress, and exit 0 only when the cluster is Ready'] as const;
+export const YES_TO_PLAN = [
+  '-y, --yes',
+  'do not ask before replacing or deleting machines, or pruning objects',
+] as const;
+export const YES_TO_NAME = ['-y, --yes', "do not ask for the cluster's name"] as const;
+
 export function outputOption(): Option {
   return new Option('-o, --output <format>', 'how to print the result').choices(['text', 'json']).default('text');
 }
@@ -28,6 +35,11 @@ export function fileOption(): Option {
 
 export function timeoutOption(): Option {
   return new Option('--timeout <duration>', 'how long to wait, such as 90s or 1h').default('30m');
+}
+
+/** For a command that waits only when asked to. */
+export function waitTimeoutOption(): Option {
+  return timeoutOption().implies({ wait: true });
 }
 
 /** An unset shell variable gives an empty path, which would otherwise mean the current directory. */
