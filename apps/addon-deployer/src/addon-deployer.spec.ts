@@ -1,6 +1,6 @@
 import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
-import { freePorts } from '@slipway/testbed';
-import { eventually, startWorld } from './deployer.fixture';
+import { freePorts, until } from '@slipway/testbed';
+import { startWorld } from './deployer.fixture';
 import { addon, configMap, definition, job, object, podSpec, withOctalMode, workload } from './objects.fixture';
 
 let world;
@@ -83,7 +83,7 @@ describe('applying', () => {
     await cluster.watch((record) => record.addons.forEach(({ state }) => shown.add(state)), watch.signal);
     await cluster.deploy(addons, { nodes: ['new'] });
     await cluster.deploy(addons, { nodes: ['new'], apiServers: [world.api.url, world.api.url] });
-    await eventually(() => shown.size > 0);
+    await until(() => shown.size > 0);
     watch.abort();
     expect([...shown]).toEqual(['Ready']);
     expect(await applies()).toEqual(before);
@@ -189,7 +189,7 @@ describe('failing', () => {
 
     await cluster.setHead('deleting');
     await cluster.setHead('purging');
-    await eventually(async () => !(await cluster.entry()));
+    await until(async () => !(await cluster.entry()));
     expect(await exists(first, second)).toEqual([true, true]);
   });
 });
@@ -255,7 +255,7 @@ describe('pruning', () => {
     await cluster.deploy([addon('old', [loose, guarded])]);
     await world.apply(admission('ValidatingAdmissionPolicy', { matchConstraints: { resourceRules }, validations }));
     await world.apply(binding);
-    await eventually(() =>
+    await until(() =>
       world.patch(guarded, { data: { a: String(Date.now()) } }).then(
         () => false,
         () => true,
@@ -280,7 +280,7 @@ describe('later passes', () => {
   const passes = async (count) => {
     const checks = () => world.countApplies('secrets', { dryRun: true });
     const from = await checks();
-    await eventually(async () => (await checks()) > from + count);
+    await until(async () => (await checks()) > from + count);
   };
 
   it('write nothing, even after a restart, and do not run an expired Job again', async () => {
@@ -289,7 +289,7 @@ describe('later passes', () => {
     const objects = [web, object('v1', 'Secret', 'login', { stringData: { a: 'b' } })];
     await cluster.admit([addon('web', [...objects, once])]);
     await world.setStatus(web, AVAILABLE);
-    await eventually(() => world.get(once));
+    await until(() => world.get(once));
     await world.delete(once);
     await cluster.ready();
     const snapshot = async () => ({
@@ -313,7 +313,7 @@ describe('later passes', () => {
     await cluster.until(({ drifts }) => drifts.state === 'Ready');
     await world.patch(edited, { data: { a: 'changed', theirs: 'stays' } });
     await world.delete(deleted);
-    await eventually(async () => (await world.get(edited)).data.a === '1' && (await world.get(deleted)));
+    await until(async () => (await world.get(edited)).data.a === '1' && (await world.get(deleted)));
     expect((await world.get(edited)).data).toEqual({ a: '1', theirs: 'stays' });
   });
 });

@@ -4,8 +4,7 @@ import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { kubernetesBinaries, tryRun } from '@slipway/testbed';
-import { eventually } from './deployer.fixture';
+import { kubernetesBinaries, tryRun, until } from '@slipway/testbed';
 import { object } from './objects.fixture';
 
 const namespace = 'kube-system';
@@ -36,7 +35,7 @@ export async function startControlPlane(world) {
 
   /** Waits for a Job of that add-on which no earlier call has returned. */
   async function next(addon) {
-    const job = await eventually(async () => (await jobs(addon)).find(({ metadata }) => !taken.has(metadata.uid)));
+    const job = await until(async () => (await jobs(addon)).find(({ metadata }) => !taken.has(metadata.uid)));
     taken.add(job.metadata.uid);
     return job;
   }

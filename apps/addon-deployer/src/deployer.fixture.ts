@@ -4,24 +4,15 @@ import { request } from 'node:https';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { setTimeout as delay } from 'node:timers/promises';
 import { readFileSync } from 'node:fs';
 import { digestOf } from '@slipway/cluster-model';
 import { addonCertificate, addonDryRun, buckets, documents, openEnvelope } from '@slipway/contracts';
 import { KubeClient, refOf } from '@slipway/kube';
 import { signCertificate } from '@slipway/pki';
 import { createBrokerKeys, launchBroker, startService } from '@slipway/runtime';
-import { natsServer, startApiServer } from '@slipway/testbed';
+import { natsServer, startApiServer, until } from '@slipway/testbed';
 import { connect, credsAuthenticator } from 'nats';
 import { addonDeployer } from './addon-deployer.module';
-
-export async function eventually(check, describe = () => String(check)) {
-  for (const deadline = Date.now() + 45_000; Date.now() < deadline; await delay(20)) {
-    const result = await check();
-    if (result) return result;
-  }
-  throw new Error(`never came true: ${await describe()}`);
-}
 
 /** A real API server and nats-server. The tests play rollout, spec-store and Kubernetes' controllers. */
 export async function startWorld() {
@@ -63,7 +54,7 @@ export async function startWorld() {
     delete: async (object) => kube.delete(refOf(object), { ...call, uid: (await get(object)).metadata.uid }),
 
     async setStatus(object, status) {
-      await eventually(() => get(object));
+      await until(() => get(object));
       const { plural, namespaced } = await kube.discover(object, call);
       const root = object.apiVersion === 'v1' ? 'api' : 'apis';
       const scope = namespaced ? `/namespaces/${object.metadata.namespace ?? 'default'}` : '';
@@ -130,17 +121,12 @@ function playRollout(state, api, specStore) {
   let admission;
 
   /** Waits until the record answers the last admission and passes the check, which gets the states by name. */
-  const until = (check) =>
-    eventually(
-      async () => {
-        const record = (await entry())?.value;
-        if (record?.admission !== digestOf(admission)) return undefined;
-        const states = Object.fromEntries(record.addons.map((addon) => [addon.name, addon]));
-        return check(states) && states;
-      },
-      async () => `${check} of ${JSON.stringify(await entry())}`,
-    );
-  const ready = () => until((states) => Object.values<any>(states).every((addon) => addon.state === 'Ready'));
+  async function reached(check) {
+    const statesOf = ({ addons }) => Object.fromEntries(addons.map((addon) => [addon.name, addon]));
+    const passes = (record) => record?.admission === digestOf(admission) && check(statesOf(record));
+    return statesOf(await until(async () => (await entry())?.value, passes));
+  }
+  const ready = () => reached((states) => Object.values<any>(states).every((addon) => addon.state === 'Ready'));
 
   const admit = async (addons, rest = {}) => {
     const set = await state.putDocument(documents.addonSet, uid, { addons });
@@ -161,7 +147,7 @@ function playRollout(state, api, specStore) {
         (await specStore.request(addonDryRun.subject, body, { timeout: 30_000 })).json(),
       );
     },
-    until,
+    until: reached,
     ready,
     admit,
     deploy: async (addons, rest = {}) => (await admit(addons, rest), ready()),

@@ -1,8 +1,8 @@
 import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
 import { buildJobObjects } from '@slipway/bundles';
-import { freePorts } from '@slipway/testbed';
+import { freePorts, until } from '@slipway/testbed';
 import { startControlPlane } from './control-plane.fixture';
-import { eventually, startWorld } from './deployer.fixture';
+import { startWorld } from './deployer.fixture';
 import { addon, configMap, definition, job, object, withOctalMode, workload } from './objects.fixture';
 
 let world, node;
@@ -180,7 +180,7 @@ describe('failing', () => {
   it("reports the log of a Job among a direct add-on's objects", async () => {
     const cluster = await world.createCluster();
     await cluster.admit([addon('migrate', [job('migrate')])]);
-    const live = await eventually(() => world.get(job('migrate')));
+    const live = await until(() => world.get(job('migrate')));
     await node.failPod(await node.startPod(live), 'main', 'step 1\n\u001b[31mno such table\n');
     const conditions = ['FailureTarget', 'Failed'].map((type) => ({ type, status: 'True' }));
     await world.setStatus(live, { startTime: '2026-01-01T00:00:00Z', conditions });
@@ -228,13 +228,13 @@ describe('deleting', () => {
     // An orderly stop withdraws the Job, which a crash would not.
     const { name, namespace, labels } = deletion.metadata;
     const leftover = { ...job(name), metadata: { name, namespace, labels } };
-    await eventually(async () => !(await world.get(leftover)));
+    await until(async () => !(await world.get(leftover)));
     await world.apply(leftover, 'slipway');
 
     // The Deployment never gets ready, which holds back the removed add-on's own clean-up.
     await cluster.admit([addon('heir', [configMap('left', { a: '2' }), workload('Deployment', 'heir')])]);
     await world.startReplica();
-    await eventually(async () => (await world.get(configMap('left'))).data.a === '2');
+    await until(async () => (await world.get(configMap('left'))).data.a === '2');
     expect(await exists(leftover)).toEqual([false]);
   });
 });

@@ -2,11 +2,11 @@ import { createServer } from 'node:https';
 import { afterEach, expect, it } from '@jest/globals';
 import { digestOf, NODE_PATHS } from '@slipway/cluster-model';
 import { createAuthority, createIdentity } from '@slipway/pki';
-import { freePorts } from '@slipway/testbed';
+import { eventually, freePorts } from '@slipway/testbed';
 import { authority, bundleOf, DAY_MS } from './apply/pass.fixture';
 import { ScratchHost } from './host/scratch-host.fixture';
 import { ENROLMENT_PATH } from './link/identity';
-import { eventually, startSlipway } from './slipway.fixture';
+import { startSlipway } from './slipway.fixture';
 
 let slipway: Awaited<ReturnType<typeof startSlipway>>;
 let apiServer: ReturnType<typeof createServer> | undefined;

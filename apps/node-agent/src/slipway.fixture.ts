@@ -22,8 +22,6 @@ import { assignmentOf, DAY_MS, issue } from './apply/pass.fixture';
 import { ScratchHost } from './host/scratch-host.fixture';
 import { ENROLMENT_PATH } from './link/identity';
 
-export { eventually };
-
 /** Slipway as an agent sees it: enrolment over HTTPS, and responders behind a real nats-server that checks JWTs. */
 export async function startSlipway({ natsHosts = ['127.0.0.1'], identityMs = DAY_MS } = {}) {
   const cluster = randomUUID();

@@ -13,8 +13,6 @@ import { freePorts, natsServer } from '@slipway/testbed';
 import { connect, credsAuthenticator, jwtAuthenticator } from 'nats';
 import { defineSpecStore } from './spec-store';
 
-export { until } from '@slipway/testbed';
-
 const EXAMPLE = readFileSync('examples/minimal.yaml', 'utf8');
 
 const names = [];

@@ -1,8 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
 import { buckets } from '@slipway/contracts';
-import { holdTask, soapReply } from '@slipway/testbed';
+import { holdTask, soapReply, until } from '@slipway/testbed';
 import { findByPath } from '@slipway/vsphere';
-import { until, useWorld } from './world.fixture';
+import { useWorld } from './world.fixture';
 
 const world = useWorld();
 

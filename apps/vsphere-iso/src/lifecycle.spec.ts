@@ -1,8 +1,8 @@
 import { describe, expect, it, jest } from '@jest/globals';
 import { buckets } from '@slipway/contracts';
-import { holdTask, runHostTool } from '@slipway/testbed';
+import { holdTask, runHostTool, until } from '@slipway/testbed';
 import { findByPath, createFolder } from '@slipway/vsphere';
-import { until, useWorld } from './world.fixture';
+import { useWorld } from './world.fixture';
 
 const world = useWorld();
 const GIB = 2 ** 30;

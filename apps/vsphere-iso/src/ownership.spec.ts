@@ -3,8 +3,9 @@ import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { describe, expect, it } from '@jest/globals';
 import { buckets } from '@slipway/contracts';
+import { until } from '@slipway/testbed';
 import { addDisk, cloneVm, destroyVm, findByPath, reconfigureVm, runTask, setPower } from '@slipway/vsphere';
-import { until, useWorld } from './world.fixture';
+import { useWorld } from './world.fixture';
 
 const world = useWorld();
 const find = (path) => findByPath(world.admin, `DC0/${path}`);

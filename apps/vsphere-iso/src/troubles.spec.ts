@@ -1,7 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { Ref, setPower } from '@slipway/vsphere';
-import { holdTask, soapFault } from '@slipway/testbed';
-import { until, useWorld } from './world.fixture';
+import { holdTask, soapFault, until } from '@slipway/testbed';
+import { useWorld } from './world.fixture';
 
 const world = useWorld();
 const count = (wanted) => world.proxy.calls.filter((method) => method === wanted).length;

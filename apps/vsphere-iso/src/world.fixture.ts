@@ -12,8 +12,6 @@ import { findByPath, readVm, Session } from '@slipway/vsphere';
 import { connect, credsAuthenticator } from 'nats';
 import { VsphereIsoModule } from './vsphere-iso.module';
 
-export { until };
-
 const LOGIN = { username: 'slipway@vsphere.local', password: 'p<a>&"ss' };
 const DIGEST = `sha256:${'0'.repeat(64)}`;
 

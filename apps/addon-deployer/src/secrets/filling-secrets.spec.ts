@@ -1,8 +1,7 @@
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { Refusal } from '@slipway/contracts';
 import { KubeClient, refOf } from '@slipway/kube';
-import { startApiServer } from '@slipway/testbed';
-import { eventually } from '../deployer.fixture';
+import { startApiServer, until } from '@slipway/testbed';
 import { addon, object, podSpec, workload } from '../objects.fixture';
 import { fillingSecrets } from './filling-secrets';
 
@@ -87,6 +86,6 @@ it('withholds a refusal that may quote a value', async () => {
   store.values = { KEY: 'hidden' };
   const refusalOf = (attempt) => attempt.then(() => undefined).catch(({ message }) => message);
   const plain = { ...secret, data: { KEY: btoa('hidden') } };
-  expect(await eventually(() => refusalOf(kube.apply(plain, options)))).toContain(btoa('hidden'));
+  expect(await until(() => refusalOf(kube.apply(plain, options)))).toContain(btoa('hidden'));
   expect(await refusalOf(apply(secret))).toMatch(/^Secret default\/quoted: the API server answered 422, in words that/);
 });

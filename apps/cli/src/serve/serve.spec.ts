@@ -3,9 +3,8 @@ import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, it, jest } from '@jest/globals';
-import { freePorts, natsServer, scrape } from '@slipway/testbed';
+import { freePorts, natsServer, scrape, until } from '@slipway/testbed';
 import { parse } from 'yaml';
 import { CLI, MINIMAL, scratch, slipway } from '../cli.fixture';
 
@@ -43,11 +42,6 @@ function commandOf(pid) {
   } catch {
     return '';
   }
-}
-
-async function until(isDone) {
-  for (let tries = 0; tries < 200 && !(await isDone()); tries++) await delay(200);
-  expect(await isDone()).toBe(true);
 }
 
 beforeAll(async () => {

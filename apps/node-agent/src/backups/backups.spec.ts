@@ -3,10 +3,9 @@ import { renameSync } from 'node:fs';
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { BackupStore } from '@slipway/backups';
 import { Refusal } from '@slipway/contracts';
-import { type S3Server, startS3 } from '@slipway/testbed';
+import { eventually, type S3Server, startS3 } from '@slipway/testbed';
 import { FOUND } from '../apply/pass.fixture';
 import { addMember, kill, slipway } from '../etcd/members.fixture';
-import { eventually } from '../slipway.fixture';
 import { KIT_PATH } from './kept-kit';
 
 const HOUR_MS = 3_600_000;

@@ -1,10 +1,11 @@
 import { X509Certificate } from 'node:crypto';
 import { afterEach, expect, it, jest } from '@jest/globals';
 import { digestOf } from '@slipway/cluster-model';
+import { eventually } from '@slipway/testbed';
 import { bundleOf, DAY_MS, FOUND, offline, online, passOn } from '../apply/pass.fixture';
 import { runStages } from '../apply/stages';
 import { ScratchHost } from '../host/scratch-host.fixture';
-import { eventually, startSlipway } from '../slipway.fixture';
+import { startSlipway } from '../slipway.fixture';
 
 const LIFETIME_MS = 30 * DAY_MS;
 const MOMENTS = [

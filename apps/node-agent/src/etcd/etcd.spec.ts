@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { expect, it } from '@jest/globals';
+import { eventually } from '@slipway/testbed';
 import { FOUND } from '../apply/pass.fixture';
-import { eventually } from '../slipway.fixture';
 import { addMember, kill } from './members.fixture';
 
 const API_SERVER = '/etc/kubernetes/manifests/kube-apiserver.yaml';

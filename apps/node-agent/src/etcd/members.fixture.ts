@@ -3,11 +3,11 @@ import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { afterEach, beforeEach, expect } from '@jest/globals';
-import { etcdBinaries, freePorts } from '@slipway/testbed';
+import { etcdBinaries, eventually, freePorts } from '@slipway/testbed';
 import { bundleOf } from '../apply/pass.fixture';
 import { runProgram } from '../host/host';
 import { ScratchHost } from '../host/scratch-host.fixture';
-import { eventually, startSlipway } from '../slipway.fixture';
+import { startSlipway } from '../slipway.fixture';
 
 export let slipway: Awaited<ReturnType<typeof startSlipway>>;
 const processes: ChildProcess[] = [];

@@ -2,11 +2,10 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { afterEach, beforeEach, describe, expect, it } from '@jest/globals';
 import { NODE_PATHS } from '@slipway/cluster-model';
-import { debianPackages, hostTool } from '@slipway/testbed';
+import { debianPackages, eventually, hostTool } from '@slipway/testbed';
 import { bundleOf, passOn, trouble } from '../apply/pass.fixture';
 import { outputOf, runProgram } from '../host/host';
 import { ScratchHost } from '../host/scratch-host.fixture';
-import { eventually } from '../slipway.fixture';
 import { writeKeepalivedMachine } from './keepalived';
 import { keepPodNetwork } from './pod-network';
 

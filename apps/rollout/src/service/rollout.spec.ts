@@ -6,7 +6,7 @@ import { digestOf } from '@slipway/cluster-model';
 import { buckets, documents, machineKey } from '@slipway/contracts';
 import { signCertificate } from '@slipway/pki';
 import { createLog } from '@slipway/runtime';
-import { scrape } from '@slipway/testbed';
+import { eventually, scrape } from '@slipway/testbed';
 import { Beats } from '../agents/beats';
 import { NodeAccess } from '../nodes/node-access';
 import { specOf } from '../spec.fixture';
@@ -14,7 +14,7 @@ import { IDLE_REPORT } from '../world.fixture';
 import { decisionLines } from './decision-log';
 import { Glances } from './glances';
 import { readRecords } from './read-records';
-import { eventually, useServers } from './servers.fixture';
+import { useServers } from './servers.fixture';
 import { withFirstReadyMark } from './time-to-ready';
 
 const servers = useServers();

@@ -24,8 +24,6 @@ import { freePorts, natsServer, startApiServer } from '@slipway/testbed';
 import { connect, credsAuthenticator, jwtAuthenticator } from 'nats';
 import { RolloutModule } from './rollout.module';
 
-export { eventually } from '@slipway/testbed';
-
 const HOUR_MS = 3_600_000;
 const ROLLOUT_USER = { commonName: 'slipway:rollout', usages: ['client'] } as const;
 

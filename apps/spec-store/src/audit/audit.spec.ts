@@ -6,12 +6,12 @@ import { createUser } from '@nats-io/jwt';
 import { blobStores, buckets, enrolmentToken, vcenterLogin } from '@slipway/contracts';
 import { createKeyPair } from '@slipway/pki';
 import { Bucket } from '@slipway/runtime';
+import { until } from '@slipway/testbed';
 import fc from 'fast-check';
 import { credsAuthenticator } from 'nats';
 import { createToken } from '../access/access.fixture';
 import { addon, object, sourcesOf } from '../changes/edits.fixture';
 import { editedSpec, usePreflight } from '../preflight/preflight.fixture';
-import { until } from '../spec-store.fixture';
 import { DAY_MS, dayOf, newKey, periodsBefore } from './audit-keys';
 import { AuditLog } from './audit-log';
 

@@ -1,9 +1,8 @@
 import { afterAll, beforeAll } from '@jest/globals';
 import { BackupStore } from '@slipway/backups';
 import { buckets, nodeBackupKit, nodeCredentials } from '@slipway/contracts';
-import { startS3 } from '@slipway/testbed';
+import { startS3, until } from '@slipway/testbed';
 import { editedSpec, usePreflight } from '../preflight/preflight.fixture';
-import { until } from '../spec-store.fixture';
 
 export const SECRET = 'a long passphrase';
 export const soon = () => AbortSignal.timeout(30_000);

@@ -1,7 +1,8 @@
 import { describe, expect, it, jest } from '@jest/globals';
 import { BackupStore, deriveKeys, unseal } from '@slipway/backups';
 import { buckets, nodeBackupKit, nodeRestoreKit } from '@slipway/contracts';
-import { specOf, until } from '../spec-store.fixture';
+import { until } from '@slipway/testbed';
+import { specOf } from '../spec-store.fixture';
 import { etcdIs, SECRET, soon, useBackups } from './backups.fixture';
 
 jest.setTimeout(60_000);

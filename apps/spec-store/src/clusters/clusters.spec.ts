@@ -4,7 +4,8 @@ import { createInterface } from 'node:readline';
 import { describe, expect, it } from '@jest/globals';
 import { buckets, documents } from '@slipway/contracts';
 import { createKeyPair } from '@slipway/pki';
-import { specOf, until, useInstallation, virtualIPOf } from '../spec-store.fixture';
+import { until } from '@slipway/testbed';
+import { specOf, useInstallation, virtualIPOf } from '../spec-store.fixture';
 
 const store = useInstallation();
 const withWorkers = (name, count) => specOf(name).replace('minSize: 2', `minSize: ${count}`);

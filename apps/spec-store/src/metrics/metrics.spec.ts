@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { afterEach, beforeAll, describe, expect, it, jest } from '@jest/globals';
 import { buckets, vcenterLogin } from '@slipway/contracts';
-import { freePorts, promtool, scrape, tryRun } from '@slipway/testbed';
+import { freePorts, promtool, scrape, tryRun, until } from '@slipway/testbed';
 import { parse } from 'yaml';
-import { specOf, until, useInstallation } from '../spec-store.fixture';
+import { specOf, useInstallation } from '../spec-store.fixture';
 
 const [port] = await freePorts(1);
 const settings = { SLIPWAY_HEALTH_PORT: String(port) };

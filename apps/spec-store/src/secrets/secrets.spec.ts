@@ -5,8 +5,9 @@ import { expect, it } from '@jest/globals';
 import { addonCertificate, buckets, rolloutCertificate, vcenterLogin } from '@slipway/contracts';
 import { createKeyPair } from '@slipway/pki';
 import { KEY_CHECK, listKeyHolders } from '@slipway/runtime';
+import { until } from '@slipway/testbed';
 import { credsAuthenticator } from 'nats';
-import { until, useInstallation } from '../spec-store.fixture';
+import { useInstallation } from '../spec-store.fixture';
 import { seal, unseal } from './seal';
 
 const store = useInstallation();

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it } from '@jest/globals';
-import { soapFault } from '@slipway/testbed';
+import { soapFault, until } from '@slipway/testbed';
 import { changeRules, findByPath, readDrs, Ref } from '@slipway/vsphere';
-import { until, useWorld } from '../world.fixture';
+import { useWorld } from '../world.fixture';
 import { decideRule } from './decide';
 
 const CHANGE = 'ReconfigureComputeResource_Task';

@@ -3,7 +3,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { afterEach, beforeEach, describe, expect, it, jest } from '@jest/globals';
 import { Controller, Module } from '@nestjs/common';
 import { addonDryRun, buckets } from '@slipway/contracts';
-import { freePorts, scrape } from '@slipway/testbed';
+import { freePorts, scrape, until } from '@slipway/testbed';
 import fc from 'fast-check';
 import { useBroker } from '../broker/broker.fixture';
 import { answer } from '../messaging/answer';
@@ -33,12 +33,6 @@ afterEach(async () => {
   jest.restoreAllMocks();
   for (const cluster of await heads().keys()) await heads().purge(cluster);
 });
-
-async function until(isDone) {
-  for (const deadline = Date.now() + 30_000; !(await isDone()); await delay(20)) {
-    if (Date.now() > deadline) throw new Error(`never happened: ${isDone}`);
-  }
-}
 
 function gate() {
   let open;

@@ -5,7 +5,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { describe, expect, it } from '@jest/globals';
 import { Controller, Module } from '@nestjs/common';
 import { buckets, SERVICE_REQUESTS, NODE_REQUESTS, vcenterLogin } from '@slipway/contracts';
-import { freePorts, scrape } from '@slipway/testbed';
+import { freePorts, scrape, until } from '@slipway/testbed';
 import { useBroker } from '../broker/broker.fixture';
 import { Answers, OnChange } from '../messaging/handlers';
 import { Messenger } from '../messaging/messenger';
@@ -34,10 +34,6 @@ async function writeHead() {
   const revision = `sha256:${'0'.repeat(64)}`;
   const head = { name: 'a', generation: 1, revision, createdAt: new Date().toISOString(), state: 'active' };
   return (await nats.state.bucket(buckets.specs).write(randomUUID(), head, undefined)).key;
-}
-
-async function until(isDone) {
-  for (let tries = 0; !isDone() && tries < 1_500; tries++) await delay(20);
 }
 
 it('gives each write to one replica, also those from before any ran', async () => {

@@ -7,8 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll } from '@jest/globals';
 import { createAuthority, createIdentity } from '@slipway/pki';
-import { freePorts, hostTool, runHostTool } from '@slipway/testbed';
-import { until } from '../../spec-store.fixture';
+import { freePorts, hostTool, runHostTool, until } from '@slipway/testbed';
 
 export const LOGIN = { username: 'puller', password: 'p:ä ss' };
 export const BASIC = `Basic ${Buffer.from(`${LOGIN.username}:${LOGIN.password}`).toString('base64')}`;

@@ -4,8 +4,7 @@ import { beforeAll, describe, expect, it } from '@jest/globals';
 import { clusterImages } from '@slipway/bundles';
 import { nodeFiles, readSpec } from '@slipway/cluster-model';
 import { parseImage } from '@slipway/manifests';
-import { freePorts } from '@slipway/testbed';
-import { until } from '../../spec-store.fixture';
+import { freePorts, until } from '@slipway/testbed';
 import { editedSpec, problem, usePreflight } from '../preflight.fixture';
 import { LOGIN, sha256, useMirrors } from './mirrors.fixture';
 
