@@ -1,6 +1,6 @@
+import { messageOf } from '@slipway/contracts';
 import { exists } from '../host/files';
 import type { Host } from '../host/host';
-import { messageOf } from '../loop/loop';
 
 /** The seed writes it. */
 export const DISTRESS_SCRIPT = '/opt/slipway/distress.sh';

@@ -1,8 +1,8 @@
-import { Refusal } from '@slipway/contracts';
+import { messageOf, Refusal } from '@slipway/contracts';
 import type { Host } from '../host/host';
 import { type LogFile, readLogFiles } from '../logs/log-files';
 import { findPodLogs, listStaticPods } from '../logs/pod-logs';
-import { Loop, messageOf } from '../loop/loop';
+import { Loop } from '../loop/loop';
 import type { Orders } from '../state/orders';
 import { type Ending, readEnding } from './pod-endings';
 import type { Status } from './status';

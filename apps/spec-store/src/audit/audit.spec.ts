@@ -192,7 +192,7 @@ it('lets no secret into the log, an answer, the audit log or a stored record', a
   }
   // A fault, whose error goes to the log whole.
   await store.state.bucket(buckets.secrets).modify('named.key', (sealed) => ({ ...sealed, iv: 'AAAA' }));
-  answers.push(await store.call('GET', '/v1/secrets'));
+  answers.push(await store.call('GET', '/v1/clusters/quiet/support-bundle'));
   expect(answers.at(-1).status).toBe(500);
 
   const credentials = readFileSync(store.environment.SLIPWAY_NATS_CREDS_FILE);

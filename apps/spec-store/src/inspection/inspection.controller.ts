@@ -1,5 +1,4 @@
 import { Controller, Get, Param, Query, Res } from '@nestjs/common';
-import { ClusterName } from '@slipway/cluster-model';
 import { buckets, EventsQuery, LogsQuery } from '@slipway/contracts';
 import { Messenger, State } from '@slipway/runtime';
 import type { Response } from 'express';
@@ -10,6 +9,7 @@ import { reaches } from '../access/reach';
 import { Audited } from '../audit/audited';
 import { ClusterRecords } from '../clusters/cluster-records';
 import { requireMachine } from '../clusters/machine-orders';
+import { Name } from '../http/cluster-name';
 import { streamLines } from '../http/json-lines';
 import { parsed } from '../http/parsed';
 import { FleetFeed } from './fleet-feed';
@@ -17,8 +17,6 @@ import { LogReader } from './log-reader';
 import { Redactions } from './redactions';
 import { SupportBundle } from './support-bundle';
 import { TimelineFeed } from './timeline-feed';
-
-const Name = () => Param('name', parsed(ClusterName));
 
 /** Streams that show what is going on. Each ends with its token. */
 @Controller('v1')

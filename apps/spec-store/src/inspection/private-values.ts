@@ -1,8 +1,8 @@
 import type { ClusterDocument } from '@slipway/cluster-model';
-import { readManifest } from '@slipway/manifests';
+import { isRecord, readManifest } from '@slipway/manifests';
 import { listPrivateSettings } from '../changes/mask-settings';
 import { isPublicAsset, textOfAsset } from '../changes/print-revision';
-import { holdsSecretManifest, isRecord } from '../changes/withheld';
+import { holdsSecretManifest } from '../changes/withheld';
 
 /** A spec does not say which of these are secret, and shorter ones are mostly `true` or a port. */
 const SHORTEST = 6;
