@@ -34,7 +34,7 @@ export function Item(props: Props) {
         <span className="quiet end">{since && <Age since={since} />}</span>
         <Badge tone={toneOf(props)}>{state}</Badge>
       </div>
-      {detail && detail !== (diagnosis ?? trouble)?.message && (
+      {detail && detail !== diagnosis?.waitingFor && detail !== (diagnosis ?? trouble)?.message && (
         <p className="quiet">
           <Prose text={detail} />
         </p>

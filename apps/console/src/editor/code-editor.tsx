@@ -59,8 +59,10 @@ export function CodeEditor({ ref, text, problems, isLocked, onChange }: Props) {
   useImperativeHandle(ref, () => ({
     goTo(problem) {
       const view = editor.current;
-      view?.dispatch({ selection: { anchor: rangeOf(view.state.doc, problem).from }, scrollIntoView: true });
-      view?.focus();
+      if (!view) return;
+      const anchor = rangeOf(view.state.doc, problem).from;
+      view.dispatch({ selection: { anchor }, effects: EditorView.scrollIntoView(anchor, { y: 'center' }) });
+      view.focus();
     },
   }));
 

@@ -73,11 +73,11 @@ const Row = memo(function Row({ cluster, nowMs }: { cluster: ClusterSummary; now
 function Why({ cluster: { diagnosis, backups } }: { cluster: ClusterSummary }) {
   if (!diagnosis) return backups?.failure && <p className="why">{backups.failure.message}</p>;
   const { label, tone } = confidenceOf(diagnosis);
-  const isUsual = tone === 'busy' && diagnosis.waitingFor !== undefined;
+  const wait = tone === 'busy' ? diagnosis.waitingFor : undefined;
   return (
     <p className={`why ${tone}`}>
-      <b>{isUsual ? 'Waiting for' : `${label}:`}</b>{' '}
-      <Prose text={(isUsual ? diagnosis.waitingFor : undefined) ?? diagnosis.message} /> (
+      {wait === undefined && <b>{label}: </b>}
+      <Prose text={wait ?? diagnosis.message} /> (
       <Age since={diagnosis.since} />)
     </p>
   );

@@ -16,13 +16,14 @@ export function DiagnosisNote({ diagnosis }: { diagnosis: Diagnosis }) {
   const { label, tone } = confidenceOf(diagnosis);
   return (
     <dl className={`diagnosis ${tone}`}>
-      <dt>{waitingFor === undefined ? 'Since' : 'Waiting for'}</dt>
+      <dt>
+        For <Age since={since} />
+      </dt>
       <dd>
-        {waitingFor !== undefined && `${waitingFor}, since `}
-        <Age since={since} /> ago
+        <Prose text={waitingFor ?? 'It works, with a warning.'} />
       </dd>
       <Term name={label} text={message} />
-      <Term name={tone === 'busy' ? 'If it lasts' : 'Fix'} text={fix} />
+      <Term name={tone === 'busy' ? 'To do' : 'Fix'} text={fix} />
     </dl>
   );
 }
