@@ -15,7 +15,7 @@ const TONES: Partial<Record<string, Tone>> = {
 
 function headlineOf(plan: ChangePlan): string {
   if (!plan.changed) return 'This is the same as the spec in force.';
-  const totals = summarisePlan(plan);
+  const totals = summarisePlan(plan).replace(/, (?=[^,]*$)/, ' and ');
   return totals === '' ? 'No machine or add-on object changes.' : `This will ${totals}.`;
 }
 
