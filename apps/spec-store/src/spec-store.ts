@@ -38,6 +38,8 @@ import { observeRequests } from './metrics/observe-requests';
 import { OpenApiController } from './openapi/openapi.controller';
 import { PREFLIGHT } from './preflight/preflight.controller';
 import { Proposals } from './proposals/proposals';
+import { Quotations } from './redaction/quotations';
+import { Redactions } from './redaction/redactions';
 import { AddonSecrets } from './secrets/addon-secrets';
 import { ClusterKeys } from './secrets/cluster-keys';
 import { KeyKeeper } from './secrets/key-keeper';
@@ -91,6 +93,8 @@ import { SpecWork } from './work/spec-work';
     Revisions,
     SpecWork,
     StatusFeed,
+    Quotations,
+    Redactions,
     TokenChanges,
     Vault,
     ...BACKUPS.providers,

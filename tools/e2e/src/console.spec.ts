@@ -69,8 +69,19 @@ it('refuses a wrong token, and keeps a right one for this tab only', async () =>
   ]);
 });
 
-it('creates a cluster from a spec', async () => {
+it('stores no new cluster that preflight objects to', async () => {
   await page.getByRole('link', { name: 'New cluster' }).click();
+  await writeSpec(page, readFileSync(cluster.file, 'utf8').replace(/datastore: .*/, 'datastore: nowhere'));
+  await button(page, 'Apply').click();
+  await see(page, 'Preflight found 1 problem, and nothing was stored');
+  await button(page, /^Line /).click();
+  await see(page.locator('.cm-activeLine .cm-lintRange-error'), 'nowhere');
+  await button(page, 'Create all the same').waitFor();
+  await expectAccessible(page, 'preflight');
+  expect((await slipwayJson('get', 'clusters')).map(({ name }) => name)).not.toContain('watched');
+});
+
+it('creates a cluster from a spec', async () => {
   await writeSpec(page, readFileSync(cluster.file, 'utf8'));
   await see(card(page, 'Plan'), 'This will create 2 machines');
   await expectAccessible(page, 'new');

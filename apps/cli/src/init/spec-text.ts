@@ -64,7 +64,7 @@ spec:
       ${entry('cidr', answers.cidr)}
       ${entry('gateway', answers.gateway)}
       ${entry('nameservers', answers.nameservers, '', list)}
-      # Slipway gives these to machines, and needs two to spare. Nothing else may use them, DHCP included.
+      # Slipway gives these to machines, and needs one to spare. Nothing else may use them, DHCP included.
       ${entry('addressPool', answers.addressPool)}
 
   api:

@@ -62,6 +62,19 @@ describe('logs', () => {
     expect(result).toMatchObject({ status: 0, stderr: expect.stringMatching(/is full.*Connected again.*is gone/s) });
   });
 
+  it.each([
+    [499, false],
+    [500, true],
+  ])('says after an outage with %d new lines that some may be missing: %s', async (amount, says) => {
+    const news = Array.from({ length: amount }, (_, n) => line(2, `${n}`));
+    const answers = [
+      cutAfter(UNITS, batch(line(1, 'a'))),
+      lines(UNITS, batch(...news), batch(line(3, 'b')), { event: 'deleted' }),
+    ];
+    const { stderr, status } = await against(answers, 'logs first w1 -f');
+    expect([status, stderr.includes('Lines may be missing')]).toEqual([0, says]);
+  });
+
   it('ends quietly when its reader leaves', async () => {
     const endless = (response) => {
       const timer = setInterval(() => response.write(`${JSON.stringify(batch(line(0, 'a')))}\n`), 10);

@@ -1,8 +1,16 @@
-import { type LogEvent, type LogLine, LogsQuery, LogUnit, MOST_LOG_LINES, type Trouble } from '@slipway/contracts';
+import {
+  LOG_LINES_PER_EVENT,
+  type LogEvent,
+  type LogLine,
+  LogsQuery,
+  LogUnit,
+  MOST_LOG_LINES,
+  type Trouble,
+} from '@slipway/contracts';
 import type { OutputOptions } from '../commands/options';
 import { Failure, UsageError } from '../failure';
 import { type Client, connect } from '../server/client';
-import { type Deleted, keepFollowing } from '../server/reconnect';
+import { keepFollowing } from '../server/reconnect';
 import { cutShort } from '../server/server-failure';
 import { jsonLine, printLines, printNote } from '../terminal/output';
 import { oneLine, printable } from '../terminal/printable';
@@ -58,20 +66,28 @@ export async function logs(name: string, machine: string, options: LogsOptions):
   throw cutShort(client.server, 'lines may be missing');
 }
 
-async function* followLogs(
-  client: Client,
-  name: string,
-  machine: string,
-  query: LogsQuery,
-): AsyncGenerator<LogEvent | Deleted> {
+async function* followLogs(client: Client, name: string, machine: string, query: LogsQuery): AsyncGenerator<LogEvent> {
   const depth = Math.max(query.tail, CATCH_UP_LINES);
   const filter = new ReplayFilter(query.tail, depth);
+  /** The new lines of a replay so far. Fewer than `depth` prove that no source wrote more than was asked for. */
+  let caughtUp: number | undefined;
   const open = (again: boolean) => {
     if (again) filter.expectReplay();
+    caughtUp = again ? 0 : undefined;
     return client.readLogs(name, machine, again ? { ...query, tail: depth } : query);
   };
   for await (const event of keepFollowing(client.server, open)) {
-    yield event.event === 'lines' ? { ...event, lines: filter.pass(event.lines) } : event;
+    if (event.event !== 'lines') {
+      yield event;
+      continue;
+    }
+    const lines = filter.pass(event.lines);
+    if (caughtUp !== undefined) caughtUp += lines.length;
+    const mayHaveGap = (caughtUp ?? 0) >= depth;
+    if (mayHaveGap)
+      printNote(`Lines may be missing: only each source's last ${depth} were read. Raise --tail for more.`);
+    if (mayHaveGap || event.lines.length < LOG_LINES_PER_EVENT) caughtUp = undefined;
+    yield { ...event, lines };
   }
 }
 

@@ -6,10 +6,12 @@ import { useIsOperator } from '../shell/caller';
 interface Props {
   readonly plan: ChangePlan;
   readonly isApplying: boolean;
-  readonly onApply: () => void;
+  /** By preflight. */
+  readonly isObjectedTo: boolean;
+  readonly onApply: (skipsPreflight: boolean) => void;
 }
 
-export function ApplyBar({ plan, isApplying, onApply }: Props) {
+export function ApplyBar({ plan, isApplying, isObjectedTo, onApply }: Props) {
   const isOperator = useIsOperator();
   // A yes is for one plan, and does not pass to the next.
   const [accepted, setAccepted] = useState<ChangePlan>();
@@ -26,10 +28,15 @@ export function ApplyBar({ plan, isApplying, onApply }: Props) {
           Yes, {summarisePlan(plan, true)} in cluster {plan.name}
         </label>
       )}
+      {isObjectedTo && (
+        <button disabled={isApplying} onClick={() => onApply(true)}>
+          Create all the same
+        </button>
+      )}
       <button
         className={`end ${plan.destructive ? 'danger' : 'primary'}`}
         disabled={!isOperator || isApplying || (plan.destructive && accepted !== plan)}
-        onClick={onApply}
+        onClick={() => onApply(false)}
       >
         {isApplying ? 'Applying…' : 'Apply'}
       </button>

@@ -5,11 +5,17 @@ import { isInDraft } from './draft';
 
 export type Problem = NonNullable<ApiError['problems']>[number];
 
-export function Problems({ problems, onChoose }: { problems: readonly Problem[]; onChoose: (one: Problem) => void }) {
+interface Props {
+  readonly title?: string;
+  readonly problems: readonly Problem[];
+  readonly onChoose: (one: Problem) => void;
+}
+
+export function Problems({ title, problems, onChoose }: Props) {
   return (
     <>
       <p className="band" role="status">
-        {count(problems.length, 'problem')} to mend before there is a plan
+        {title ?? `${count(problems.length, 'problem')} to mend before there is a plan`}
       </p>
       <ul className="items">
         {problems.map((problem, index) => (

@@ -11,7 +11,8 @@ import { CodeEditor, type CodeEditorHandle } from './code-editor';
 import { bodyOf, type Draft, isSameBase } from './draft';
 import { Overtaken } from './overtaken';
 import { PlanView } from './plan-view';
-import { Problems } from './problems';
+import { type Objections, PreflightNotes, runPreflight } from './preflight';
+import { type Problem, Problems } from './problems';
 import { useDraft } from './use-draft';
 import { usePlan } from './use-plan';
 
@@ -20,10 +21,13 @@ export function SpecEditor({ cluster, first }: { cluster?: ClusterSummary; first
   const planned = usePlan(cluster?.name, draft);
   const [isApplying, setApplying] = useState(false);
   const [refusal, setRefusal] = useState<Failure>();
+  const [checked, setChecked] = useState<Objections>();
   const editor = useRef<CodeEditorHandle>(null);
 
   const { plan, failure } = planned ?? {};
   const problems = failure?.answer.problems;
+  const objections = checked?.text === draft.text ? checked : undefined;
+  const goTo = (problem: Problem) => editor.current?.goTo(problem);
   const planAgain = () => setDraft({ ...draft });
   const change = (next: Draft) => {
     setRefusal(undefined);
@@ -32,8 +36,14 @@ export function SpecEditor({ cluster, first }: { cluster?: ClusterSummary; first
   // The plan may know of a newer revision before the cluster's stream does.
   const newer = [plan?.base, cluster].find((base) => base && !isSameBase(base, draft.base));
 
-  async function apply({ name, base }: ChangePlan) {
+  async function apply({ name, base }: ChangePlan, skipsPreflight: boolean) {
     setApplying(true);
+    const found = base || skipsPreflight ? undefined : await runPreflight(draft.text);
+    setChecked(found);
+    if (found) {
+      setApplying(false);
+      return;
+    }
     try {
       await request<Applied>(clusterPath(name), { method: 'PUT', body: bodyOf(draft.text), headers: onlyFrom(base) });
       leaveSaved(clusterLink(name));
@@ -51,7 +61,7 @@ export function SpecEditor({ cluster, first }: { cluster?: ClusterSummary; first
         aside={<span className="quiet">Tab leaves the editor. Ctrl+] and Ctrl+[ indent.</span>}
       >
         <CodeEditor
-          {...{ ref: editor, text: draft.text, problems, isLocked: isApplying }}
+          {...{ ref: editor, text: draft.text, problems: problems ?? objections?.problems, isLocked: isApplying }}
           onChange={(text) => change({ ...draft, text })}
         />
       </Card>
@@ -70,11 +80,17 @@ export function SpecEditor({ cluster, first }: { cluster?: ClusterSummary; first
         ) : (
           !planned && <Loading text="Checking…" />
         )}
-        {problems && <Problems problems={problems} onChoose={(problem) => editor.current?.goTo(problem)} />}
+        {problems && <Problems problems={problems} onChoose={goTo} />}
+        {objections && <PreflightNotes objections={objections} onChoose={goTo} />}
         {failure && !problems && <Failed failure={failure} retry={planAgain} />}
         {plan && (isApplying || !newer) && <PlanView plan={plan} />}
         {plan?.changed && (isApplying || (!newer && isSameBase(plan.base, draft.base))) && (
-          <ApplyBar plan={plan} isApplying={isApplying} onApply={() => void apply(plan)} />
+          <ApplyBar
+            plan={plan}
+            isApplying={isApplying}
+            isObjectedTo={objections !== undefined}
+            onApply={(skipsPreflight) => void apply(plan, skipsPreflight)}
+          />
         )}
       </Card>
     </div>

@@ -17,6 +17,8 @@ export function reduceLogs(buffer: LogBuffer = EMPTY, line: LogEvent): LogBuffer
       return { lines: buffer.lines, units: line.units };
     case 'trouble':
       return { ...buffer, trouble: line.trouble };
+    case 'deleted':
+      return { ...buffer, trouble: { code: 'NotFound', message: 'This machine is gone.', fix: '' } };
     case 'lines': {
       const next = (buffer.lines.at(-1)?.number ?? 0) + 1;
       const added = line.lines.map((one, index) => ({ ...one, number: next + index }));

@@ -29,9 +29,9 @@ export function NoSuchPage() {
   );
 }
 
-export function Failed({ failure, retry }: { failure: Failure; retry?: () => void }) {
+export function Failed({ failure, lead = '', retry }: { failure: Failure; lead?: string; retry?: () => void }) {
   return (
-    <Notice tone="bad" title={failure.message}>
+    <Notice tone="bad" title={`${lead} ${failure.message}`.trim()}>
       <p>
         <Prose text={failure.answer.fix} />
       </p>

@@ -17,6 +17,8 @@ export interface LogFile {
 const NEWLINE = 10;
 /** The cursor names each. */
 const MOST_FILES = 32;
+/** A line without its end, such as a question that nobody answers, is taken once the file has rested this long. */
+const AT_REST_MS = 3_000;
 const Offsets = z.record(z.string(), z.int().nonnegative());
 
 /** As a container runtime writes it: the time, the stream, whether the line is whole, and the text. */
@@ -67,7 +69,7 @@ function toLine({ source, writtenAtMs }: LogFile, raw: string): LogLine {
   return Number.isNaN(atMs) ? lineOf(writtenAtMs, source, raw) : lineOf(atMs, source, text);
 }
 
-/** Reads one source's files as one log. A last line without its end is left for the next page. */
+/** Reads one source's files as one log. */
 export function readLogFiles(found: readonly LogFile[], { tail, cursor }: Omit<PageRequest, 'unit'>): Page {
   const files = found.toSorted((a, b) => a.writtenAtMs - b.writtenAtMs).slice(-MOST_FILES);
   const starts = cursor === undefined ? startOfTail(files, tail) : Offsets.parse(JSON.parse(cursor));
@@ -77,11 +79,13 @@ export function readLogFiles(found: readonly LogFile[], { tail, cursor }: Omit<P
     // A file that is shorter than it was has been emptied.
     const start = (starts[file.id] ?? 0) <= file.size ? (starts[file.id] ?? 0) : 0;
     const bytes = more ? Buffer.alloc(0) : readRange(file, start, Math.min(file.size, start + room));
+    const isAtRest = start + bytes.length === file.size && Date.now() - file.writtenAtMs > AT_REST_MS;
     let used = 0;
     while (lines.length < PAGE_LINES) {
       const found = bytes.indexOf(NEWLINE, used);
       // A line that fills a whole page is taken in pieces.
-      const end = found < 0 && used === 0 && bytes.length === PAGE_BYTES ? bytes.length : found;
+      const takesRest = (used === 0 && bytes.length === PAGE_BYTES) || (isAtRest && used < bytes.length);
+      const end = found < 0 && takesRest ? bytes.length : found;
       if (end < 0) break;
       lines.push(toLine(file, bytes.toString('utf8', used, end)));
       used = Math.min(end + 1, bytes.length);

@@ -1,4 +1,4 @@
-import { appendFileSync, renameSync } from 'node:fs';
+import { appendFileSync, renameSync, utimesSync } from 'node:fs';
 import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { runProgram } from '../host/host';
@@ -47,6 +47,15 @@ describe('log files', () => {
       expect(got).toEqual(added);
     });
     await fc.assert(property, { seed: 8, numRuns: 40 });
+  });
+
+  it('give a last line without its end once the file is at rest', async () => {
+    const host = new ScratchHost();
+    host.write(OUTPUT, 'a\nContinue? [Y/n] ');
+    const read = readerOf(host, 'cloud-init', 5);
+    expect(await read()).toEqual(['a']);
+    utimesSync(host.path(OUTPUT), 1, 1);
+    expect([await read(), await read()]).toEqual([['Continue? [Y/n] '], []]);
   });
 
   it('get past a line that is longer than a page, and through more lines than a page has', async () => {

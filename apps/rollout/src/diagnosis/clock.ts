@@ -9,7 +9,12 @@ const UNITS = [
   ['minutes', 60],
 ] as const;
 
-export const breaksCertificates = (aheadSeconds = 0) => Math.abs(aheadSeconds) >= BREAKS_CERTIFICATES_SECONDS;
+export const breaksCertificates = (aheadSeconds: number) => Math.abs(aheadSeconds) >= BREAKS_CERTIFICATES_SECONDS;
+
+/** A clock that is behind makes a certificate too new, and one that is ahead makes it too old. */
+export function isEffectOfClock(aheadSeconds: number, failure: string): boolean {
+  return breaksCertificates(aheadSeconds) && (aheadSeconds < 0 ? /not yet valid/i : /has expired/i).test(failure);
+}
 
 /** The amount is rough, so that the words stay the same from one measurement to the next. */
 export function wrongClock(aheadSeconds: number, effect?: string): Trouble {

@@ -1,4 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
+import { statusOf } from '../machines/stage';
 import { timelineOf } from '../service/timeline';
 import { findConcerns } from './concerns';
 
@@ -33,6 +34,7 @@ describe('a VM that does not call', () => {
     [{ disconnected: ['VLAN 7'] }, /VLAN 7 disconnected.*Connect the NIC/],
     [{ toolsRunning: false }, /Tools not running.*console/],
     [{ hostName: 'debian', addresses: [] }, /debian and no address, not 192.0.2.7.*cloud-init clean/],
+    [{ addresses: [] }, /not yet 192.0.2.7.*still be starting/],
     [{}, /192.0.2.7, so it has booted.*firewalls/],
   ])('is explained by %j', (seen, words) => {
     const { message, fix } = concernsOf({ seconds: 601, guest: { ...on, ...seen } }).trouble;
@@ -43,6 +45,7 @@ describe('a VM that does not call', () => {
 const checksum = { code: 'ChecksumMismatch', message: 'Refusing Node.js.' };
 const untrusted = { code: 'SlipwayUntrusted', message: "It cannot verify Slipway's certificate." };
 const tooNew = { code: 'DownloadFailed', message: 'certificate is not yet valid', fix: '' };
+const unknownCa = { ...tooNew, message: 'x509: certificate signed by unknown authority' };
 it.each([
   ['a call', { call: checksum }, 'ChecksumMismatch', undefined],
   ['a call that is not repeated', { call: checksum, seconds: 150 }, undefined, 'NeverCalled'],
@@ -60,11 +63,44 @@ it.each([
     'ChecksumMismatch',
     undefined,
   ],
-  ['a clock that is a little off', { report: { clockAheadSeconds: 45 } }, undefined, 'ClockWrong'],
+  ['a clock that is a little off', { report: { clockAheadSeconds: 45 } }, undefined, undefined],
+  ['a clock that is far off', { report: { clockAheadSeconds: -900 } }, undefined, 'ClockWrong'],
+  [
+    'a clock that is off the other way',
+    { report: { clockAheadSeconds: 900, trouble: tooNew } },
+    'DownloadFailed',
+    'ClockWrong',
+  ],
+  [
+    'an unknown CA and a wrong clock',
+    { report: { clockAheadSeconds: -900, trouble: unknownCa } },
+    'DownloadFailed',
+    'ClockWrong',
+  ],
   ['a clock that fails a download', { report: { clockAheadSeconds: -900, trouble: tooNew } }, 'ClockWrong', undefined],
 ])('makes of %s', (_, given, trouble, suspicion) => {
   const found = concernsOf(given);
   expect([found.trouble?.code, found.suspicion?.code]).toEqual([trouble, suspicion]);
+});
+
+it('warns of a clock that is a little off only once the machine has nothing to wait for', () => {
+  const concerns = concernsOf({ report: { clockAheadSeconds: 45 } });
+  const signs: any = {
+    ...{ machine: { ...machine, role: 'Node', joined: true }, vm: { state: 'running' }, concerns },
+    ...{ report: { staged: true, started: true }, assignmentApplied: true, nodesSeen: true },
+  };
+  expect([undefined, {}].map((node) => statusOf({ ...signs, node }).suspicion?.code)).toEqual([
+    undefined,
+    'ClockWrong',
+  ]);
+});
+
+it("tells the timeline when a suspicion is confirmed, and leaves out a message's log", () => {
+  const sign = { code: 'HookFailed', message: 'It failed.\n+ echo secret', fix: 'Mend it.' };
+  const planOf = (more): any => ({ state: 'active', conditions: [], machines: [{ ...machine, ...more }] });
+  expect(timelineOf(planOf({ suspicion: sign }), planOf({ trouble: sign }), at(0))).toMatchObject([
+    { reason: 'HookFailed', message: 'It failed. Mend it.' },
+  ]);
 });
 
 it('puts each change into the timeline once', () => {

@@ -1,7 +1,7 @@
 import type { Trouble } from '@slipway/contracts';
 import { isSilent } from '../agents/reports';
 import { elapsedMs, type Facts } from '../facts';
-import { breaksCertificates, wrongClock } from './clock';
+import { breaksCertificates, isEffectOfClock, wrongClock } from './clock';
 
 /** A machine repeats its call at least once a minute. */
 const STANDS_FOR_MS = 150_000;
@@ -23,7 +23,10 @@ export function checkDistress(facts: Facts, machine: string): Trouble | undefine
   const call = new Map(Object.entries(facts.distress?.machines ?? {})).get(machine);
   if (!call || !isSilent(facts, machine) || elapsedMs(facts, call.at) >= STANDS_FOR_MS) return undefined;
   const { code, message, clockAheadSeconds } = call;
-  if (breaksCertificates(clockAheadSeconds) && /certificate/i.test(message))
-    return wrongClock(clockAheadSeconds, message);
-  return { code, message, fix: FIXES.get(code) ?? "Look at the VM's console." };
+  if (isEffectOfClock(clockAheadSeconds, message)) return wrongClock(clockAheadSeconds, message);
+  const fix = FIXES.get(code) ?? "Look at the VM's console.";
+  if (code !== 'SlipwayUntrusted' || !breaksCertificates(clockAheadSeconds)) return { code, message, fix };
+  // That call gives no reason, so the clock may not be the only one.
+  const clock = wrongClock(clockAheadSeconds, message);
+  return { ...clock, fix: `${clock.fix} If it lasts with the clock right: ${fix}` };
 }

@@ -15,11 +15,11 @@ function patienceMs({ vms, enrolments }: Facts): number {
 
 /** A suspicion makes vsphere-iso ask vCenter about the guest, and the next pass has the answer. */
 export function checkCall(facts: Facts, machine: PlannedMachine): { trouble?: Trouble; suspicion?: Trouble } {
-  const { name, stage, stageSince, address } = machine;
+  const { name, stage, stageSince } = machine;
   const waitedMs = elapsedMs(facts, stageSince);
   if (stage !== 'Booting' || facts.enrolments.has(name) || waitedMs < SOONEST_MS || waitedMs < patienceMs(facts))
     return {};
-  const { message, fix } = explain(facts.vms.get(name)?.guest, address);
+  const { message, fix } = explain(facts.vms.get(name)?.guest, machine);
   const saying = (first: string) => ({ code: 'NeverCalled', message: `${first} ${message}`.trim(), fix });
   return waitedMs > CERTAIN_AFTER_MINUTES * 60_000
     ? {
@@ -30,7 +30,7 @@ export function checkCall(facts: Facts, machine: PlannedMachine): { trouble?: Tr
     : { suspicion: saying('The VM was started, and has not called Slipway.') };
 }
 
-function explain(guest: GuestSighting | undefined, address: string | undefined): Omit<Trouble, 'code'> {
+function explain(guest: GuestSighting | undefined, { name, address }: PlannedMachine): Omit<Trouble, 'code'> {
   const onConsole =
     "Check on its console that cloud-init ran and that it reaches the file mirror and Slipway's advertised address.";
   if (!guest) return { message: '', fix: onConsole };
@@ -62,8 +62,11 @@ function explain(guest: GuestSighting | undefined, address: string | undefined):
     };
   }
   if (address === undefined) return { message: `${seen}.`, fix: "Check that DHCP answers on the subnet's network." };
+  if (hostName === name || (hostName === undefined && addresses.length === 0)) {
+    return { message: `${seen}, and not yet ${address}.`, fix: `The guest may still be starting. ${onConsole}` };
+  }
   return {
-    message: `${seen}, not ${address}: cloud-init did not apply its ISO.`,
-    fix: 'The template needs cloud-init with the NoCloud data source, and `cloud-init clean` before it is shut down.',
+    message: `${seen}, not ${address}: cloud-init has not applied its ISO.`,
+    fix: 'If this lasts: the template needs cloud-init with the NoCloud data source, and `cloud-init clean` before it is shut down.',
   };
 }

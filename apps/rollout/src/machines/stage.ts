@@ -30,7 +30,8 @@ export function statusOf(signs: Signs): Status {
   const { stage, detail } = findStage(signs);
   const trouble =
     vm?.trouble ?? (vm?.state === 'missing' ? VM_MISSING : undefined) ?? signs.trouble ?? concerns.trouble;
-  const suspicion = trouble ? undefined : concerns.suspicion;
+  const warning = stage === 'Ready' && detail === undefined ? concerns.warning : undefined;
+  const suspicion = trouble ? undefined : (concerns.suspicion ?? warning);
   return { stage: hasServed(machine) && stage !== 'Ready' ? 'NotReady' : stage, detail, trouble, suspicion };
 }
 

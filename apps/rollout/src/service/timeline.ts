@@ -6,10 +6,12 @@ type Happening = Omit<TimelineEvent, 'at' | 'kind' | 'name'>;
 const info = (reason: string, message: string): Happening => ({ level: 'info', reason, message });
 const warning = (reason: string, message: string): Happening => ({ level: 'warning', reason, message });
 
-/** By the code alone, since a message may quote a log that keeps changing. */
+/** A quoted log keeps changing, and may hold secrets that a later spec no longer names. So only the first line is kept. */
+const told = ({ code, message, fix }: Trouble) => warning(code, `${message.replace(/\n[^]*/, '')} ${fix}`);
+
 function* troubleNews(before: Trouble | undefined, after: Trouble | undefined, whose = ''): Generator<Happening> {
-  if (after && after.code !== before?.code) yield warning(after.code, `${after.message} ${after.fix}`);
-  else if (before && !after) yield info('Cleared', `${whose}${before.code} is over.`);
+  if (after && after.code !== before?.code) yield told(after);
+  else if (before && !after) yield info('Cleared', `${whose}${before.code} is no longer reported.`);
 }
 
 function* machineNews(before: PlannedMachine | undefined, after: PlannedMachine): Generator<Happening> {
@@ -26,7 +28,9 @@ function* machineNews(before: PlannedMachine | undefined, after: PlannedMachine)
       group,
     };
   }
-  yield* troubleNews(before?.trouble ?? before?.suspicion, after.trouble ?? after.suspicion);
+  // A suspicion that becomes certain is news too.
+  const known = after.trouble ? before?.trouble : (before?.trouble ?? before?.suspicion);
+  yield* troubleNews(known, after.trouble ?? after.suspicion);
 }
 
 /** These repeat a machine's or an add-on's trouble. */

@@ -18,7 +18,7 @@ import type { Response } from 'express';
 import * as z from 'zod';
 import { CallerToken, ChecksScope, Requires } from '../access/access.guard';
 import { ApiTokens, type KnownToken } from '../access/api-tokens';
-import { reaches } from '../access/reach';
+import { hasRole, LEAST_ROLE, reaches } from '../access/reach';
 import { Audited, Unaudited } from '../audit/audited';
 import { ofDeletion, ofKubeconfig, ofOrder, ofRevision } from '../audit/remarks';
 import { ClientCertificates } from '../certificates/client-certificates';
@@ -37,6 +37,8 @@ export const SPEC_LIMIT_BYTES = 64 * 1024 * 1024;
 
 /** Any text, so that a mistyped name gets a suggestion. */
 const Machine = () => Param('machine', parsed(z.string().max(256)));
+
+const quotingFor = (caller: ApiToken) => (hasRole(caller, LEAST_ROLE['clusters:access']) ? 'whole' : 'first-line');
 
 @Controller('v1/clusters')
 export class ClustersController {
@@ -60,8 +62,8 @@ export class ClustersController {
 
   @Get(':name')
   @Requires('clusters:read')
-  async status(@Name() name: string): Promise<ClusterStatus> {
-    return this.feed.status(await this.records.byName(name));
+  async status(@Name() name: string, @CallerToken() caller: ApiToken): Promise<ClusterStatus> {
+    return this.feed.status(await this.records.byName(name), quotingFor(caller));
   }
 
   @Get(':name/watch')
@@ -69,7 +71,7 @@ export class ClustersController {
   async watch(@Name() name: string, @CallerToken() caller: KnownToken, @Res() response: Response): Promise<void> {
     const { uid } = await this.records.byName(name);
     await streamLines(response, (open) =>
-      this.tokens.whileActive(caller, open, (signal) => this.feed.follow(uid, signal)),
+      this.tokens.whileActive(caller, open, (signal) => this.feed.follow(uid, quotingFor(caller), signal)),
     );
   }
 
@@ -94,7 +96,7 @@ export class ClustersController {
     @Name() name: string,
     @Query('uid', parsed(ClusterUid.optional())) uid?: string,
   ): Promise<ClusterStatus> {
-    return this.feed.status(await this.deletion.begin(name, uid));
+    return this.feed.status(await this.deletion.begin(name, uid), 'whole');
   }
 
   @Post(':name/pause')
@@ -159,6 +161,6 @@ export class ClustersController {
       changed = next !== head;
       return next;
     });
-    return { ...(await this.feed.status(await this.records.byUid(uid))), changed };
+    return { ...(await this.feed.status(await this.records.byUid(uid), 'whole')), changed };
   }
 }

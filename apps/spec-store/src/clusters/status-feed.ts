@@ -2,8 +2,9 @@ import { Injectable } from '@nestjs/common';
 import { buckets, type ClusterStatus, type ClusterSummary, type WatchEvent } from '@slipway/contracts';
 import { State } from '@slipway/runtime';
 import { Alarm } from '../http/alarm';
+import { Quotations, type Quoting } from '../redaction/quotations';
 import { ClusterRecords, type StoredCluster } from './cluster-records';
-import { buildStatus, buildSummary, type ClusterFacts } from './status';
+import { buildStatus, buildSummary, type ClusterFacts, hasOpenAddons } from './status';
 
 /** The head's removal is not an event. */
 const PURGE_CHECK_MS = 100;
@@ -14,6 +15,7 @@ export class StatusFeed {
   constructor(
     private readonly state: State,
     private readonly records: ClusterRecords,
+    private readonly quotations: Quotations,
   ) {}
 
   async summaries(): Promise<ClusterSummary[]> {
@@ -21,20 +23,24 @@ export class StatusFeed {
   }
 
   async summary(cluster: StoredCluster): Promise<ClusterSummary> {
-    return buildSummary(await this.factsOf(cluster));
+    const facts = await this.factsOf(cluster);
+    const addons = hasOpenAddons(facts.plan) ? await this.state.bucket(buckets.addons).read(cluster.uid) : undefined;
+    const summary = buildSummary(facts, addons);
+    if (!summary.diagnosis && !summary.backups?.failure) return summary;
+    return this.quotations.clean(summary, cluster, facts.plan, 'first-line');
   }
 
-  async status(cluster: StoredCluster): Promise<ClusterStatus> {
+  async status(cluster: StoredCluster, quoting: Quoting): Promise<ClusterStatus> {
     const [facts, addons, placement] = await Promise.all([
       this.factsOf(cluster),
       this.state.bucket(buckets.addons).read(cluster.uid),
       this.state.bucket(buckets.placements).read(cluster.uid),
     ]);
-    return buildStatus(facts, addons, placement);
+    return this.quotations.clean(buildStatus(facts, addons, placement), cluster, facts.plan, quoting);
   }
 
   /** Yields each new status, and `undefined` when a look found no change. The caller aborts the signal when done. */
-  async *follow(uid: string, signal: AbortSignal): AsyncGenerator<WatchEvent | undefined> {
+  async *follow(uid: string, quoting: Quoting, signal: AbortSignal): AsyncGenerator<WatchEvent | undefined> {
     const alarm = new Alarm(signal);
     await Promise.all([
       this.state.bucket(buckets.specs).watch(uid, alarm.ring, signal),
@@ -49,7 +55,7 @@ export class StatusFeed {
         yield { event: 'deleted' };
         return;
       }
-      const status = cluster && (await this.status(cluster));
+      const status = cluster && (await this.status(cluster, quoting));
       const seen = status ? JSON.stringify(status) : last;
       yield status && seen !== last ? { event: 'status', status } : undefined;
       last = seen;

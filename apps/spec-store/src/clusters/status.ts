@@ -31,18 +31,34 @@ export function isClusterReady(head: Head, plan: Progress | undefined): boolean 
   return current && head.state === 'active' && plan.conditions.some(({ type, status }) => type === 'Ready' && status);
 }
 
-/** Machines come before conditions, most of which only wait for them. */
-function diagnoseCluster({ head, plan, appliedAt }: ClusterFacts): Diagnosis | undefined {
+/** Whether the add-ons' record may add to the cluster's diagnosis. */
+export function hasOpenAddons(plan: Plan | undefined): boolean {
+  const condition = plan?.conditions.find(({ type }) => type === 'AddonsReady');
+  return condition !== undefined && !['AddonsReady', 'NotAdmitted'].includes(condition.reason);
+}
+
+/** An add-on that is not critical keeps nothing waiting, so it is named only once the cluster is Ready. */
+function addonConcerns({ head, plan, appliedAt }: ClusterFacts, record: AddonsRecord | undefined) {
+  if (head.state !== 'active' || !hasOpenAddons(plan)) return [];
+  return (record?.addons ?? [])
+    .filter(({ critical, trouble, suspicion }) => (trouble ?? suspicion) && (critical || isClusterReady(head, plan)))
+    .map((addon) => about(addon.name, diagnoseAddon(addon, appliedAt)));
+}
+
+/** Machines and add-ons come before conditions, most of which only wait for them. */
+function diagnoseCluster(facts: ClusterFacts, addons: AddonsRecord | undefined): Diagnosis | undefined {
+  const { head, plan, appliedAt } = facts;
   if (plan?.generation !== head.generation && head.state === 'active') {
     return diagnose({}, `Waiting for a plan of revision ${head.generation}`, appliedAt, AWAITS_PLAN);
   }
   return mostTelling([
     ...(plan?.machines ?? []).map((machine) => about(machine.name, diagnoseMachine(head.name, machine))),
+    ...addonConcerns(facts, addons),
     ...(plan?.conditions ?? []).map(diagnoseCondition),
   ]);
 }
 
-export function buildSummary(facts: ClusterFacts): ClusterSummary {
+export function buildSummary(facts: ClusterFacts, addons?: AddonsRecord): ClusterSummary {
   const { uid, head, document, plan } = facts;
   const deleting = head.state !== 'active';
   const machines = plan?.machines ?? [];
@@ -61,7 +77,7 @@ export function buildSummary(facts: ClusterFacts): ClusterSummary {
     createdAt: head.createdAt,
     backups: plan?.backups && { latest: plan.backups.latest, failure: plan.backups.failure },
     certificatesExpireAt: nextExpiry(machines),
-    diagnosis: diagnoseCluster(facts),
+    diagnosis: diagnoseCluster(facts, addons),
   };
 }
 
@@ -98,7 +114,7 @@ export function buildStatus(facts: ClusterFacts, addons?: AddonsRecord, placemen
   const { head, plan } = facts;
   const spread = placement?.antiAffinity;
   return {
-    ...buildSummary(facts),
+    ...buildSummary(facts, addons),
     conditions: plan?.conditions.map((condition) => ({ ...condition, diagnosis: diagnoseCondition(condition) })) ?? [],
     machines: plan?.machines.map((machine) => machineStatus(machine, head)) ?? [],
     addons: addons?.addons.map((addon) => addonStatus(addon, facts)) ?? [],

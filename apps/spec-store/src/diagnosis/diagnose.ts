@@ -3,7 +3,13 @@ import { type Usual, usualAtStage, usualForAddon, usualForCondition } from './us
 
 type Signs = Readonly<Partial<Record<'trouble' | 'suspicion', Trouble | undefined>>>;
 
-const CONFIDENCES = ['certain', 'likely', 'usual'];
+/** A warning on what does not wait is no reason for a wait elsewhere, and so comes last. */
+const MOST_TELLING_FIRST: readonly ((diagnosis: Diagnosis) => boolean)[] = [
+  ({ confidence }) => confidence === 'certain',
+  ({ confidence, waitingFor }) => confidence === 'likely' && waitingFor !== undefined,
+  ({ waitingFor }) => waitingFor !== undefined,
+  () => true,
+];
 
 /** Nothing for what neither waits nor gives cause for concern. */
 export function diagnose(
@@ -21,7 +27,10 @@ export function diagnose(
 export function diagnoseMachine(cluster: string, machine: PlannedMachine): Diagnosis | undefined {
   const { name, stage, detail, stageSince, concernSince = stageSince } = machine;
   const waitingFor = detail ?? (stage === 'Ready' ? undefined : `Waiting to get past ${stage}`);
-  return diagnose(machine, waitingFor, concernSince, usualAtStage(stage, cluster, name));
+  const usual = usualAtStage(stage, cluster, name);
+  // Having served and then stopped is never routine.
+  const suspicion = machine.suspicion ?? (stage === 'NotReady' ? { code: 'MachineNotReady', ...usual } : undefined);
+  return diagnose({ trouble: machine.trouble, suspicion }, waitingFor, concernSince, usual);
 }
 
 export function diagnoseCondition(condition: Condition): Diagnosis | undefined {
@@ -43,7 +52,6 @@ export function about(subject: string, diagnosis: Diagnosis | undefined): Diagno
   return diagnosis && { ...diagnosis, message: `${subject}: ${diagnosis.message}` };
 }
 
-/** The first of the most confident. */
 export function mostTelling(diagnoses: readonly (Diagnosis | undefined)[]): Diagnosis | undefined {
-  return CONFIDENCES.map((wanted) => diagnoses.find((one) => one?.confidence === wanted)).find(Boolean);
+  return MOST_TELLING_FIRST.map((fits) => diagnoses.find((one) => one && fits(one))).find(Boolean);
 }

@@ -26,8 +26,8 @@ export class FleetFeed {
       written.add(uid);
       alarm.ring();
     };
-    const specs = this.state.bucket(buckets.specs);
-    await Promise.all([specs.watch('>', note, signal), this.state.bucket(buckets.plans).watch('>', note, signal)]);
+    const sources = [buckets.specs, buckets.plans, buckets.addons];
+    await Promise.all(sources.map((source) => this.state.bucket<unknown>(source).watch('>', note, signal)));
 
     const first = (await this.status.summaries()).filter(({ name }) => isShown(name));
     const sent = new Map(first.map((summary) => [summary.uid, summary]));

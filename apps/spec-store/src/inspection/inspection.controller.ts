@@ -12,9 +12,10 @@ import { requireMachine } from '../clusters/machine-orders';
 import { Name } from '../http/cluster-name';
 import { streamLines } from '../http/json-lines';
 import { parsed } from '../http/parsed';
+import { Redactions } from '../redaction/redactions';
 import { FleetFeed } from './fleet-feed';
 import { LogReader } from './log-reader';
-import { Redactions } from './redactions';
+import { followLogs, readLogs } from './log-streams';
 import { SupportBundle } from './support-bundle';
 import { TimelineFeed } from './timeline-feed';
 
@@ -63,9 +64,14 @@ export class InspectionController {
     @Res() response: Response,
   ): Promise<void> {
     const cluster = await this.records.byName(name);
-    requireMachine(cluster.head.value, await this.state.bucket(buckets.plans).read(cluster.uid), machine);
+    const readPlan = () => this.state.bucket(buckets.plans).read(cluster.uid);
+    requireMachine(cluster.head.value, await readPlan(), machine);
+    const isGone = async () => !(await readPlan())?.machines.some(({ name }) => name === machine);
     const reader = new LogReader(this.messenger, { cluster: cluster.uid, machine }, await this.redactions.of(cluster));
-    await this.send(response, caller, await reader.open(query));
+    if (query.follow) return this.send(response, caller, (signal) => followLogs(reader, query, isGone, signal));
+    // Before anything is sent, so that a silent agent fails the request.
+    const listed = await reader.list();
+    await this.send(response, caller, () => readLogs(reader, query, listed));
   }
 
   @Get('clusters/:name/support-bundle')
@@ -88,5 +94,5 @@ export class InspectionController {
 
 export const INSPECTION = {
   controllers: [InspectionController],
-  providers: [FleetFeed, Redactions, SupportBundle, TimelineFeed],
+  providers: [FleetFeed, SupportBundle, TimelineFeed],
 };

@@ -1,11 +1,9 @@
 import { createInterface } from 'node:readline';
 import { describe, expect, it } from '@jest/globals';
 import { answerSubject, buckets, enrolmentToken, questionSubject } from '@slipway/contracts';
-import { createKeyPair } from '@slipway/pki';
 import { createLog, EventLog } from '@slipway/runtime';
-import fc from 'fast-check';
 import { specOf, useInstallation } from '../spec-store.fixture';
-import { buildRedaction, REMOVED } from './redaction';
+import { REMOVED } from '../redaction/redaction';
 
 const store = useInstallation();
 const at = new Date().toISOString();
@@ -64,6 +62,17 @@ describe('logs', () => {
     ).toEqual([502, 404, 400, 400]);
   });
 
+  it('are followed from before the agent starts until the machine is gone', async () => {
+    const uid = await store.planned('early');
+    const { next, rest } = await open('clusters/early/machines/one/logs?follow=true');
+    expect(await next()).toMatchObject({ event: 'trouble' });
+    const agent = await agentWith(uid, 'one', { journal: [] });
+    expect([await next(), await next()]).toMatchObject([{ event: 'units' }, { event: 'lines', lines: [] }]);
+    await store.changePlan(uid, ({ machines }) => ({ machines: machines.filter(({ name }) => name !== 'one') }));
+    await agent.close();
+    expect(await rest()).toEqual([{ event: 'deleted' }, { event: 'end' }]);
+  });
+
   it("can be neither asked for nor answered by another machine's agent", async () => {
     const cluster = await store.planned('apart');
     const other = { cluster, machine: 'one' };
@@ -104,35 +113,39 @@ describe('logs', () => {
   });
 });
 
-describe('redaction', () => {
-  it('removes a known value in each form, wherever it stands', () => {
-    const forms = [
-      (text) => text,
-      (text) => JSON.stringify(text),
-      encodeURIComponent,
-      (text) => Buffer.from(text).toString('base64'),
-    ];
-    const value = fc.string({ minLength: 8 }).map((text) => `s${text}t`);
-    const property = fc.property(value, fc.string(), fc.constantFrom(...forms), (secret, around, form) => {
-      expect(buildRedaction([secret])(around + form(secret) + around)).not.toContain(form(secret));
-    });
-    fc.assert(property, { seed: 8 });
-  });
+it("keeps secrets out of a quoted failure, and its log from a viewer, the fleet's list and the timeline", async () => {
+  await store.call('PUT', '/v1/secrets/vcenter', { username: 'user', password: 'vcenter-words' });
+  const hook = `{ name: a, execContainer: { image: busybox, command: ['true'], environment: { C: from-a-hook } } }`;
+  const uid = await store.planned('quoted', specOf('quoted').replace(/^spec:/m, `spec:\n  hooks: [${hook}]`));
+  const message = 'a failed with from-a-hook.\n+ echo vcenter-words\nunknown-secret';
+  const trouble = { code: 'HookFailed', message, fix: 'Mend it.' };
+  await store.changePlan(uid, ({ machines }) => ({ machines: machines.map((one) => ({ ...one, trouble })) }));
+  await new EventLog(store.state.bucket(buckets.addonEvents), createLog('test', 'error')).append(
+    uid,
+    [{ at, kind: 'addon', level: 'warning', reason: 'R', message }],
+    new AbortController().signal,
+  );
+  const { token } = (await store.call('POST', '/v1/tokens', { role: 'viewer' })).body;
+  const status = async (as?) => (await store.call('GET', '/v1/clusters/quoted', undefined, as)).body;
+  expect((await status()).machines[0].trouble.message).toBe(
+    `a failed with ${REMOVED}.\n+ echo ${REMOVED}\nunknown-secret`,
+  );
 
-  const { privateKey } = createKeyPair();
-  it.each([
-    [`key ${privateKey}`, 'key #\n'],
-    [privateKey.split('\n')[1], '#'],
-    ['Authorization: Bearer abc.def-123', 'Authorization: Bearer #'],
-    ['eyJhbGciOiJFUzI1NiJ9.eyJzdWIiOiJhIn0.c2lnbmF0dXJl', '#'],
-    ['https://me:hunter2@proxy.test:3128', 'https://me:#@proxy.test:3128'],
-    ['DB_PASSWORD=hunter2 {"token": "a b"}', 'DB_PASSWORD=# {"token": #}'],
-    ['root pw, but not pwd', 'root #, but not pwd'],
-    ['--token-auth-file=/a, Basic authentication, secret "a" is missing', undefined],
-    ['a1'.repeat(32), undefined],
-  ])('makes of line %# what it should', (line, expected) => {
-    expect(buildRedaction(['pw'])(line).replaceAll(REMOVED, '#')).toBe(expected ?? line);
-  });
+  const watch = await open('clusters/quoted/watch', token);
+  const brief = [
+    await status(token),
+    await watch.next(),
+    (await store.call('GET', '/v1/clusters')).body,
+    await (await open('clusters/quoted/events')).rest(),
+  ];
+  watch.close();
+  for (const answer of brief.map((one) => JSON.stringify(one))) {
+    expect(answer).toContain(`a failed with ${REMOVED}. (An operator sees more`);
+    expect(answer).not.toMatch(/from-a-hook|vcenter-words|unknown-secret/);
+  }
+
+  await store.call('PUT', '/v1/secrets/vcenter', { username: 'user', password: 'unknown-secret' });
+  expect(JSON.stringify(await status())).not.toContain('unknown-secret');
 });
 
 it('pushes the changes of the clusters that a token reaches, with their diagnoses', async () => {

@@ -5,7 +5,7 @@ import { History } from '../changes/history';
 import type { StoredCluster } from '../clusters/cluster-records';
 import { StatusFeed } from '../clusters/status-feed';
 import { LogReader, refusalOnly } from './log-reader';
-import type { Redact } from './redaction';
+import type { Redact } from '../redaction/redaction';
 import { TimelineFeed } from './timeline-feed';
 
 const REVISIONS = 50;
@@ -24,7 +24,7 @@ export class SupportBundle {
 
   async *collect(cluster: StoredCluster, redact: Redact, signal: AbortSignal): AsyncGenerator<SupportEvent> {
     const { uid, head } = cluster;
-    const status = await this.status.status(cluster);
+    const status = await this.status.status(cluster, 'whole');
     const { spec } = await this.history.print(cluster, head.value.generation, false);
     yield { event: 'file', path: 'spec.yaml', text: redact(spec) };
 

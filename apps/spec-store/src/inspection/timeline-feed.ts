@@ -1,14 +1,20 @@
 import { Injectable } from '@nestjs/common';
 import { buckets, type TimelineEvent, type TimelineUpdate } from '@slipway/contracts';
 import { State } from '@slipway/runtime';
+import { ClusterRecords } from '../clusters/cluster-records';
 import { Alarm } from '../http/alarm';
+import { Quotations } from '../redaction/quotations';
 
 const SOURCES = [buckets.events, buckets.addonEvents];
 
 /** A cluster's events, from rollout and addon-deployer together. */
 @Injectable()
 export class TimelineFeed {
-  constructor(private readonly state: State) {}
+  constructor(
+    private readonly state: State,
+    private readonly records: ClusterRecords,
+    private readonly quotations: Quotations,
+  ) {}
 
   /** Oldest first. `seen` has the keys of batches to leave out, and is brought up to date. */
   async read(uid: string, seen = new Set<string>()): Promise<(TimelineEvent & { id: string })[]> {
@@ -25,7 +31,10 @@ export class TimelineFeed {
       const { events = [] } = (await bucket.read(key)) ?? {};
       return events.map((event, index) => ({ ...event, id: `${key.slice(uid.length + 1)}-${index}` }));
     });
-    return (await Promise.all(batches)).flat().sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+    const events = (await Promise.all(batches)).flat().sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+    const cluster = events.length > 0 && (await this.records.find(uid));
+    if (!cluster) return [];
+    return this.quotations.clean(events, cluster, await this.state.bucket(buckets.plans).read(uid), 'first-line');
   }
 
   async *stream(uid: string, follow: boolean, signal: AbortSignal): AsyncGenerator<TimelineUpdate | undefined> {

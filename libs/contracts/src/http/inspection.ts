@@ -6,6 +6,8 @@ import { Trouble } from '../trouble';
 const flag = z.stringbool().default(false);
 
 export const MOST_LOG_LINES = 10_000;
+/** An event with fewer is the last of what was there to read. */
+export const LOG_LINES_PER_EVENT = 1_000;
 
 /** A systemd unit, a static pod's name, `cloud-init` or `journal`. It is never a pattern, an option or a path. */
 export const LogUnit = z.string().regex(/^\w[\w:@.\\-]{0,255}$/);
@@ -29,16 +31,18 @@ export const LogLine = z.object({
 });
 export type LogLine = z.infer<typeof LogLine>;
 
-/** The last line of a stream that is whole. One that follows has none. */
+/** The last line of a stream that is whole. One that follows has it only once its subject is gone. */
 const End = z.object({ event: z.literal('end') });
 
 /** A line of the answer to that. An empty line is a heartbeat. */
 export const LogEvent = z.discriminatedUnion('event', [
-  /** Comes first: what `unit` can name on this machine, beside any other systemd unit. */
+  /** Comes before any line: what `unit` can name on this machine, beside any other systemd unit. */
   z.object({ event: z.literal('units'), units: z.array(z.string()) }),
   z.object({ event: z.literal('lines'), lines: z.array(LogLine) }),
-  /** The agent has stopped answering. A stream that follows keeps asking, and any other ends. */
+  /** The agent does not answer. A stream that follows keeps asking and then sends `lines`, and any other ends. */
   z.object({ event: z.literal('trouble'), trouble: Trouble }),
+  /** The machine is gone. */
+  z.object({ event: z.literal('deleted') }),
   End,
 ]);
 export type LogEvent = z.infer<typeof LogEvent>;

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { buckets, type SecretValue } from '@slipway/contracts';
+import { buckets, type Plan, type SecretValue } from '@slipway/contracts';
 import { State } from '@slipway/runtime';
 import { ClusterRecords, type StoredCluster } from '../clusters/cluster-records';
 import { ClusterKeys } from '../secrets/cluster-keys';
@@ -14,6 +14,10 @@ function valuesOf(secret: SecretValue | undefined): string[] {
   return 'value' in secret ? [secret.value] : [secret.secretAccessKey];
 }
 
+/** Those that the cluster's machines may be running. */
+export const revisionsIn = ({ head }: StoredCluster, plan: Plan | undefined) =>
+  new Set([head.value, ...(plan?.machines ?? [])].map(({ revision }) => revision));
+
 /** Gathers what must not leave in a cluster's logs. It fails if any of that cannot be read. */
 @Injectable()
 export class Redactions {
@@ -24,9 +28,12 @@ export class Redactions {
     private readonly keys: ClusterKeys,
   ) {}
 
-  async of({ uid, head }: StoredCluster): Promise<Redact> {
-    const plan = await this.state.bucket(buckets.plans).read(uid);
-    const revisions = new Set([head.value, ...(plan?.machines ?? [])].map(({ revision }) => revision));
+  async of(cluster: StoredCluster): Promise<Redact> {
+    return this.under(cluster, await this.state.bucket(buckets.plans).read(cluster.uid));
+  }
+
+  async under(cluster: StoredCluster, plan: Plan | undefined): Promise<Redact> {
+    const [{ uid }, revisions] = [cluster, revisionsIn(cluster, plan)];
     const specs = await Promise.all([...revisions].map((revision) => this.records.documentOf(uid, revision)));
     const names = new Set(specs.flatMap(secretsNamedBy));
     const secrets = await Promise.all([...names].map((name) => this.secrets.read(name)));

@@ -8,8 +8,9 @@ const STANDS_ANYWHERE = 8;
 /** What a secret looks like, whoever made it. The first group stays. */
 const SHAPES = [
   /()-----BEGIN [A-Z ]{0,32}(?:PRIVATE KEY|SEED)-----[^]*?(?:-----END [A-Z ]{1,48}-----|$)/g,
-  // A line of PEM by itself, which hex is not.
-  /^(\s*)(?![\da-f]{64}\s*$)[A-Za-z\d+/]{64}\s*$/g,
+  // A line of PEM or of an OpenSSH key by itself, which hex is not.
+  /^(\s*)(?![\da-f]{64}\s*$)(?:[A-Za-z\d+/]{64}|[A-Za-z\d+/]{70})\s*$/g,
+  /(\bclient-key-data"?: ?"?)[A-Za-z\d+/=]+/g,
   /()\beyJ[\w-]{8,4096}\.[\w-]{8,16384}\.[\w-]{8,4096}/g,
   /()\bS[UAO][A-Z2-7]{56}\b/g,
   // Enrolment tokens and distress keys.
@@ -17,7 +18,9 @@ const SHAPES = [
   /(\b(?:Bearer|Basic) )(?=[A-Za-z]{0,256}[\d+/=._~-]|[a-z]{0,256}[A-Z])[\w+/=.~-]{8,}/g,
   /(:\/\/[^\s/:@]{1,256}:)[^\s/@]{1,1024}(?=@)/g,
   /((?:passw(?:or)?d|passphrase|token|secret|secret[_-]?(?:access[_-]?)?key|api[_-]?key)\\?["']?(?:=|(?<=["'])\s?:\s?))(?:\\?"[^"\n]*"|'[^'\n]*'|[^\s,;&"']+)/gi,
-  /((?:passw(?:or)?d|passphrase): )\S+/gi,
+  /((?:passw(?:or)?d|passphrase): |--(?:password|passphrase|token|api-key) (?!-))\S+/gi,
+  // With a digit, since a sentence may go on after "token:".
+  /((?:token|secret|api[_-]?key): )(?=\S{0,256}\d)\S{8,}/gi,
 ];
 
 const escaped = (text: string) => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
