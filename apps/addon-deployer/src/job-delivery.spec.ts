@@ -154,7 +154,7 @@ describe('failing', () => {
     await node.runNext('fails');
     const { fails } = await cluster.until((states) => states.fails.trouble);
     expect(fails).toMatchObject({ state: 'Failed', trouble: { code: 'AddonObjectFailed' } });
-    expect(fails.trouble.message).toMatch(/fails-deploy-job.*its log ends: .*namespaces "late" not found/);
+    expect(fails.trouble.message).toMatch(/fails-deploy-job.*its log ends:\n.*namespaces "late" not found/);
     await world.apply(object('v1', 'Namespace', 'late'));
     await node.runNext('fails');
     await cluster.ready();
@@ -185,7 +185,7 @@ describe('failing', () => {
     const conditions = ['FailureTarget', 'Failed'].map((type) => ({ type, status: 'True' }));
     await world.setStatus(live, { startTime: '2026-01-01T00:00:00Z', conditions });
     const { migrate } = await cluster.until((states) => states.migrate.trouble);
-    expect(migrate.trouble.message).toContain('its log ends: step 1 | [31mno such table');
+    expect(migrate.trouble.message).toContain('its log ends:\nstep 1 | [31mno such table');
   });
 });
 

@@ -11,12 +11,14 @@ export async function eventually<T>(
   check: () => T | Promise<T>,
   { withinMs = 50_000, everyMs = 20 }: Patience = {},
 ): Promise<T> {
-  for (const deadline = Date.now() + withinMs; ; await delay(everyMs)) {
+  const deadline = Date.now() + withinMs;
+  for (;;) {
     try {
       return await check();
     } catch (error) {
       if (Date.now() > deadline) throw error;
     }
+    await delay(everyMs);
   }
 }
 
@@ -26,11 +28,13 @@ export async function until<T>(
   accept: (value: T) => unknown = Boolean,
   { withinMs = 50_000, everyMs = 20 }: Patience = {},
 ): Promise<T> {
-  for (const deadline = Date.now() + withinMs; ; await delay(everyMs)) {
+  const deadline = Date.now() + withinMs;
+  for (;;) {
     const value = await read();
     if (accept(value)) return value;
     if (Date.now() > deadline) {
       throw new Error(`Gave up on ${String(accept === Boolean ? read : accept)}, at ${JSON.stringify(value)}`);
     }
+    await delay(everyMs);
   }
 }

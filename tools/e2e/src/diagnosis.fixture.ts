@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { expect } from '@jest/globals';
 import { debianPackages } from '@slipway/testbed';
 import { stringify } from 'yaml';
 import { eventually, guest, slipway } from './lab.fixture';

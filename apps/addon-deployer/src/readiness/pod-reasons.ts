@@ -40,7 +40,8 @@ async function reasonsWithLogs(kube: KubeClient, pods: readonly Live<V1Pod>[], s
   const exit = withCause(`container ${container.name} exited with status ${exitCode}`, reason ? { reason } : undefined);
   // Each run of a Job has a new pod, whose name would make the same failure look like news.
   const pod = failed.metadata.labels?.['batch.kubernetes.io/job-name'] ? '' : `pod ${failed.metadata.name}: `;
-  return [`${pod}${exit}; its log ends: ${endOf(log) || '(empty)'}`];
+  // On a line of its own, which spec-store keeps from viewers.
+  return [`${pod}${exit}; its log ends:\n${endOf(log) || '(empty)'}`];
 }
 
 /** One line, with nothing that a terminal would obey. */

@@ -73,7 +73,7 @@ export async function prepareKeys(layout: Layout, hosts: readonly string[]): Pro
   await write(layout.key, server.privateKey);
   await write(layout.certificate, server.certificate, 0o644);
 
-  const keys = await parseBrokerKeys(layout.brokerKeys, await readFile(layout.brokerKeys, 'utf8'));
+  const keys = parseBrokerKeys(layout.brokerKeys, await readFile(layout.brokerKeys, 'utf8'));
   await write(layout.agentsSeed, keys.agents);
   return keys;
 }
