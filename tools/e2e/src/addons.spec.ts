@@ -91,7 +91,7 @@ it('shows the logs of failing Jobs, and stays Ready unless one is critical', asy
   await setAddons(failing(false)).apply();
   await eventually(async () => {
     const troubles = Object.fromEntries((await states()).map(({ name, trouble }) => [name, trouble?.message]));
-    expect(troubles.migrate).toMatch(/status 3.*no such table/);
+    expect(troubles.migrate).toMatch(/status 3.*\nno such table/);
     expect(troubles.stray).toMatch(/namespaces "nowhere" not found/);
   });
   expect(await isReady()).toBe(true);
