@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { createAuthority, createIdentity } from '@slipway/pki';
-import { LAB, lab } from './lab.fixture';
+import { eventually, LAB, lab } from './lab.fixture';
 
 const SHOW = `
 const show = (target) => new Promise((resolve, reject) => {
@@ -18,7 +18,8 @@ export async function servedBy(machines): Promise<Record<string, { serial: strin
   const targets = machines.flatMap(({ address, group }) =>
     (group === 'control-plane' ? [10250, 6443, 2379, 2380] : [10250]).map((port) => `${address}:${port}`),
   );
-  return JSON.parse(await lab(['run', process.execPath, '-e', SHOW, ...targets]));
+  // A renewal restarts kubelet, whose port is closed meanwhile.
+  return JSON.parse(await eventually(() => lab(['run', process.execPath, '-e', SHOW, ...targets]), 15_000));
 }
 
 const [HOST, PORT, GROUP] = ['10.77.0.1', 9443, 'echo.slipway.test'];

@@ -60,17 +60,18 @@ it('runs the manifests, with local volumes and under the restricted policy', asy
   const patches = [
     set({ kind: 'Service', name: 'slipway' }, '/spec/externalIPs', [ADDRESS]),
     set({ kind: 'HorizontalPodAutoscaler' }, '/spec/minReplicas', 1),
+    // This image has nats-server 2.10.27, for which docs/deployment.md asks it.
+    set({ kind: 'StatefulSet', name: 'nats' }, '/spec/template/spec/containers/0/env/-', {
+      name: 'GOMAXPROCS',
+      value: '1',
+    }),
   ];
   writeFileSync(overlay, stringify({ ...parse(readFileSync(overlay, 'utf8')), images: [image], patches }));
   await host.kubectl(['apply', '-k', site]);
 
   const services = ['addon-deployer', 'renderer', 'rollout', 'spec-store', 'vsphere-iso'];
-  await waitForPods('nats', 3);
-  await eventually(async () => expect(await podsOf('provision')).toEqual([]), 60_000).catch(async () => {
-    process.stderr.write('NATS has left a member out, and is restarted as docs/deployment.md says.\n');
-    await kubectl('delete', 'pods', '--selector=app.kubernetes.io/name=nats');
-  });
   const pods = await waitForPods('nats', 3);
+  await eventually(async () => expect(await podsOf('provision')).toEqual([]));
   for (const name of services) pods.push(...(await waitForPods(name, 1)));
   // The services began before NATS had its buckets, and waited.
   expect(pods.map(({ status }) => status.containerStatuses[0].restartCount)).toEqual(pods.map(() => 0));

@@ -40,6 +40,12 @@ const LAUNCHES = 5;
 const FORM_WITHIN_MS = 8_000;
 const ELECT_WITHIN_MS = 30_000;
 
+/**
+ * nats-server 2.10.27 starts the goroutine that sends Raft's messages just before it stores the account that they are
+ * sent in. If another thread runs it first, the member hears the others and never answers.
+ */
+const ONE_THREAD = { GOMAXPROCS: '1' };
+
 export class BrokerMember {
   /** Of its latest start. */
   pid = 0;
@@ -57,7 +63,8 @@ export class BrokerMember {
     await this.exited;
     const { binary, directory, onLog } = this.options;
     const config = join(directory, 'servers', `${this.name}.conf`);
-    const server = spawn(binary, ['--config', config], { stdio: ['ignore', 'ignore', 'pipe'] });
+    const env = { ...process.env, ...ONE_THREAD };
+    const server = spawn(binary, ['--config', config], { env, stdio: ['ignore', 'ignore', 'pipe'] });
     this.pid = server.pid ?? 0;
     this.exited = new Promise((resolve) => server.once('close', () => resolve()));
     this.signal = (name) => server.kill(name);

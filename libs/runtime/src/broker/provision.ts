@@ -31,10 +31,7 @@ const STREAM_OFFLINE = 10118;
 const CONSUMER_OFFLINE = 10119;
 const PASSING = [STREAM_NOT_FOUND, CONSUMER_NOT_FOUND, NO_SUITABLE_PEERS, NOT_LEADER, STREAM_OFFLINE, CONSUMER_OFFLINE];
 
-/**
- * Also when all three run: at their first start, nats-server 2.10.27 may form its group from two, and keep the third
- * out until they are restarted. Neither waiting, nor a new election, nor starting them in turn helps.
- */
+/** Also when all three run: a member of nats-server 2.10.27 may start mute, and stay so until it is restarted. */
 export class TooFewMembers extends Error {
   constructor({ message }: Error) {
     super(`${message}: NATS has too few members. Start any that is down; if all three run, restart them all`);
