@@ -50,7 +50,9 @@ func serve() error {
 		return errors.New("expected one argument: the settings in JSON")
 	}
 	ended := make(chan os.Signal, 1)
-	signal.Notify(ended, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	signal.Notify(ended, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	// Any client that hangs up can raise it. A parent that has gone is noticed by the end of the input.
+	signal.Ignore(syscall.SIGPIPE)
 
 	listener, err := net.Listen("tcp", config.Listen)
 	if err != nil {
