@@ -140,7 +140,8 @@ describe('Ready', () => {
     ['there is a new generation', (w) => w.apply(specOf()).renderer(), 'WaitingForAddons'],
   ])('is false, and nothing is destroyed or forgotten, when %s', (_when, upset, reason) => {
     const world = settled();
-    const lasting = () => world.machines.map(({ stage, stageSince, concernSince, detail, trouble, ...machine }) => machine);
+    const lasting = () =>
+      world.machines.map(({ stage, stageSince, concernSince, detail, trouble, ...machine }) => machine);
     const before = lasting();
     expect(world.condition('Ready').status).toBe(true);
     upset(world, world.of('workers')[0].name);
